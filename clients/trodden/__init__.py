@@ -1,0 +1,1 @@
+"""Trodden's client."""

@@ -1,0 +1,72 @@
+"""Field types. Arrays are checked and normalised here, once, whichever way they arrived."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
+from pydantic_core import core_schema
+
+from trodden.protocol import limits
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def _checked(value: object, dtype: DTypeLike, ndim: int, finite: bool) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError("rows differ in length") from None
+    if array.dtype.kind not in ("biuf" if dtype is np.bool_ else "iuf"):
+        raise ValueError("every value must be a number")
+    if array.shape == (0,):
+        array = array.reshape((0,) * ndim)
+    if array.ndim != ndim:
+        raise ValueError(f"expected {'a list of ' + 'lists of ' * (ndim - 1)}numbers")
+    if finite and array.size and not float(np.abs(array).max()) <= limits.MAGNITUDE:
+        where = tuple(np.argwhere(~(np.abs(array.astype(float)) <= limits.MAGNITUDE))[0])
+        cause = "NaN" if np.isnan(array[where]) else "infinite"
+        if np.isfinite(array[where]):
+            cause = f"beyond the limit of ±{limits.MAGNITUDE:g}"
+        raise ValueError(f"row {where[0]} is not a usable finite number: it is {cause}")
+    # Numba compiles again for each dtype, for slices and for read-only buffers.
+    ready = array.astype(dtype, order="C", copy=not (array.flags.writeable and array.flags.aligned))
+    if dtype is not np.float64 and ready.dtype != array.dtype and (ready != array).any():
+        raise ValueError(f"expected {'true or false' if dtype is np.bool_ else 'whole numbers'}")
+    return ready
+
+
+def array_of(dtype: DTypeLike, ndim: int, *, finite: bool = True) -> GetPydanticSchema:
+    """Annotate a field as a NumPy array, which is nested lists in JSON."""
+    item = {"f": "number", "i": "integer", "b": "boolean"}[np.dtype(dtype).kind]
+    json_schema: dict[str, Any] = {"type": item if finite else [item, "null"]}
+    for _ in range(ndim):
+        json_schema = {"type": "array", "items": json_schema}
+    schema = core_schema.no_info_plain_validator_function(
+        lambda value: _checked(value, dtype, ndim, finite)
+    )
+    return GetPydanticSchema(lambda *_: schema.copy(), lambda *_: dict(json_schema))
+
+
+Vector = Annotated[NDArray[np.float64], array_of(np.float64, 1)]
+Points = Annotated[NDArray[np.float64], array_of(np.float64, 2)]
+Shapes = Annotated[NDArray[np.float64], array_of(np.float64, 3)]
+Integers = Annotated[NDArray[np.int64], array_of(np.int64, 1)]
+Flags = Annotated[NDArray[np.bool_], array_of(np.bool_, 1)]
+Bitmap = Annotated[NDArray[np.bool_], array_of(np.bool_, 2)]
+
+# Replies only. JSON has no infinity, and shows it as null.
+IntegerRows = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
+NumberRows = Annotated[NDArray[np.float64], array_of(np.float64, 2, finite=False)]
+# An array where the rows are alike, and a list of arrays (or None) where they are not.
+Rows = Annotated[Any, WithJsonSchema({"type": "array", "items": {}})]
+
+Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Positive = Annotated[float, Field(ge=1 / limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Dim = Annotated[int, Field(ge=1, le=limits.DIM)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Name = Annotated[str, Field(pattern=r"^\w[\w.\-]*$", max_length=128)]
+StreamName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=256)]

@@ -1,0 +1,96 @@
+"""The requests and replies that every kind of map shares."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from trodden.protocol import limits
+from trodden.protocol.fields import (
+    Flags,
+    IntegerRows,
+    Integers,
+    Message,
+    Name,
+    NumberRows,
+    Points,
+    Rows,
+    StreamName,
+    Vector,
+)
+
+Interpolation = Literal["bmu", "i-som", "ci-som", "shepard"]
+Policy = Literal["greedy", "epsilon-greedy", "boltzmann", "uniform"]
+
+COLUMNS = ("first", "actions", "rewards", "terminated")
+
+
+class Batch(Message):
+    positions: Points = Field(examples=[[[0.0, 0.0], [0.4, 0.1], [0.8, 0.1]]])
+
+
+class Observations(Batch):
+    """Row i: the agent took `actions[i]`, got `rewards[i]` and arrived at `positions[i]`."""
+
+    stream: StreamName | None = Field(None, description="One agent's sequence of rows.")
+    seq: int | None = Field(
+        None, ge=0, lt=2**62, description="The number of the first row in its stream."
+    )
+    first: Flags | None = Field(None, description="The row starts an episode.")
+    actions: Integers | None = None
+    rewards: Vector | None = None
+    terminated: Flags | None = Field(None, description="The episode ended here, not by a timeout.")
+
+    @model_validator(mode="after")
+    def _columns_agree(self) -> Self:
+        for name in COLUMNS:
+            column = getattr(self, name)
+            if column is not None and len(column) != len(self.positions):
+                raise ValueError(
+                    f"{name} has {len(column)} rows, but positions has {len(self.positions)}"
+                )
+        if self.seq is not None and self.stream is None:
+            raise ValueError("seq counts the rows of a stream, so it needs a stream")
+        return self
+
+
+class Observed(Message):
+    nodes: Integers = Field(description="The best matching node of each row, or -1 for none.")
+    next_seq: int | None = None
+    generation: int | None = Field(None, description="Control maps renumber nodes at each plan.")
+
+
+class NearestQuery(Batch):
+    k: int = Field(1, ge=1, le=limits.K)
+    visible: bool = False
+
+
+class Nearest(Message):
+    """Nearest first. Where there are fewer than k, the rest are -1, at an infinite distance."""
+
+    nodes: IntegerRows
+    distances: NumberRows
+    generation: int | None = None
+
+
+class ValueQuery(Batch):
+    goal: Name | None = None
+    interpolation: Interpolation | None = None
+
+
+class QValues(Message):
+    q: Rows
+    targets: Rows = Field(None, description="On a navigation map, where each value leads.")
+    generation: int | None = None
+
+
+class ActionQuery(ValueQuery):
+    explore: bool = False
+    policy: Policy | None = Field(None, description="How a som or dsom chooses.")
+    agents: list[StreamName] | None = Field(
+        None, description="Who is at each position, so that explorers keep their own frontiers."
+    )
+
+
+class Actions(Message):
+    actions: Rows = Field(description="An integer each, or the point to head for (null: no way).")
+    generation: int | None = None

@@ -1,0 +1,9 @@
+"""The spec of any kind of map."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from trodden.protocol.navigation import NavigationSpec
+
+Spec = Annotated[NavigationSpec, Field(discriminator="kind")]

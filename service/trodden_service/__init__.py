@@ -1,0 +1,1 @@
+"""The Trodden service: algorithms, storage, server and command line."""

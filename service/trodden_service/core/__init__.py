@@ -1,0 +1,1 @@
+"""The algorithms: NumPy and Numba, with no I/O."""

@@ -1,0 +1,24 @@
+"""Array types, and growing an array."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Records = NDArray[Any]
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def with_room(array: NDArray[Scalar], rows: int, fill: float = 0) -> NDArray[Scalar]:
+    """Return the array if it has this many rows, or else a longer copy with some to spare."""
+    if len(array) >= rows:
+        return array
+    longer = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    if fill:
+        longer[len(array) :] = fill
+    return longer

@@ -1,0 +1,1 @@
+"""Control maps: planning on a grown support."""

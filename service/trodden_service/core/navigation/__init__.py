@@ -1,0 +1,1 @@
+"""Small-world navigation maps (Yi and Zhang 2005)."""

@@ -1,0 +1,1 @@
+"""Open maps, their locks and their commits."""
