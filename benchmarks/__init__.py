@@ -1,0 +1,1 @@
+"""Trodden beside what users would pick instead. `make bench` runs them all."""
