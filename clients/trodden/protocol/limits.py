@@ -7,6 +7,12 @@ MAGNITUDE = 1e15  # of any coordinate or reward
 K = 1024
 RESULT_VALUES = 20_000_000  # numbers in one reply
 NODES = 20_000_000
+ACTIONS = 1024
+
+# Som and dsom maps
+LATTICE_AXES = 8
+LATTICE_NODES = 1_000_000
+LATTICE_VALUES = 50_000_000  # nodes × dim × actions
 
 # Navigation maps
 RADII_FROM_ORIGIN = 1e12  # farther out, float64 no longer resolves a fraction of the radius

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from trodden.protocol.lattice import DsomSpec, SomSpec
 from trodden.protocol.navigation import NavigationSpec
 
-Spec = Annotated[NavigationSpec, Field(discriminator="kind")]
+Spec = Annotated[NavigationSpec | SomSpec | DsomSpec, Field(discriminator="kind")]

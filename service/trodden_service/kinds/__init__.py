@@ -7,6 +7,8 @@ from trodden_service.kinds.base import Model
 # Imported on demand, so that a process loads only the kernels that it uses.
 KINDS = {
     "navigation": "navigation:NavigationModel",
+    "som": "lattice:SomModel",
+    "dsom": "lattice:DsomModel",
 }
 
 
