@@ -16,12 +16,12 @@ MIXED = np.array([(0, 1, 3, False, False), (2, 0, 5, True, True)], EDGE)
 
 def loaded(format, edges):
     content, _ = export_graph(format, NODES, edges, SPEC)
-    if format == "json":
+    if format == "node-link":
         return nx.node_link_graph(json.loads(content), edges="edges")
     return nx.parse_graphml(content, node_type=int)
 
 
-@pytest.mark.parametrize("format", ["json", "graphml"])
+@pytest.mark.parametrize("format", ["node-link", "graphml"])
 def test_networkx_reads_the_edges_and_their_directions(format):
     graph = loaded(format, TWO_WAY)
     assert type(graph) is nx.Graph
@@ -31,7 +31,7 @@ def test_networkx_reads_the_edges_and_their_directions(format):
 
 
 def test_nodes_and_the_spec_are_kept():
-    assert loaded("json", TWO_WAY).nodes[2] == {"position": [3, 4.1], "visits": 2}
+    assert loaded("node-link", TWO_WAY).nodes[2] == {"position": [3, 4.1], "visits": 2}
     assert loaded("graphml", TWO_WAY).nodes[2] == {"x": 3, "y": 4.1, "visits": 2}
     assert json.loads(loaded("graphml", TWO_WAY).graph["spec"]) == SPEC
 
@@ -39,7 +39,7 @@ def test_nodes_and_the_spec_are_kept():
 @pytest.mark.parametrize(
     ("format", "nodes", "cause"),
     [
-        ("dot", NODES, "choose from json, graphml, nav2"),
+        ("dot", NODES, "choose from node-link, graphml, nav2"),
         ("nav2", np.zeros(3, node_dtype(3)), "2-D navigation map"),
         ("nav2", np.zeros(65_533, node_dtype(2)), "65,536 ids"),
     ],

@@ -88,7 +88,7 @@ def _graphml_lines(nodes: Records, edges: Records, spec: Spec) -> Iterator[str]:
 
 
 _WRITERS: dict[str, tuple[Callable[[Records, Records, Spec], bytes], str]] = {
-    "json": (_write_node_link, "application/json"),
+    "node-link": (_write_node_link, "application/json"),
     "graphml": (_write_graphml, "application/graphml+xml"),
     "nav2": (write_nav2, "application/geo+json"),
 }

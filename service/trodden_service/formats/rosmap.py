@@ -1,6 +1,7 @@
 """ROS occupancy maps, read as Nav2's map server reads them."""
 
 import warnings
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,6 +17,7 @@ from trodden_service.core.arrays import Flags, Floats
 from trodden_service.formats.reading import read_text, reading
 
 YAML_CHARACTERS = 100_000
+IMAGE_BYTES = 8 * limits.GRID_CELLS
 IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG")
 
 Mode = Annotated[
@@ -64,12 +66,17 @@ def _read_description(path: Path) -> _Description:
 
 
 def _load_image(path: Path) -> Image.Image:
+    """Decode from memory, where a damaged header cannot make a read take more than there is."""
+    with path.open("rb") as file:
+        content = BytesIO(file.read(min(path.stat().st_size, IMAGE_BYTES)))
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(path, formats=IMAGE_FORMATS)
+            image = Image.open(content, formats=IMAGE_FORMATS)
         if image.width * image.height > limits.GRID_CELLS:
             raise ValueError(f"a grid may have at most {limits.GRID_CELLS:,} cells")
         image.load()
+    except Image.UnidentifiedImageError:
+        raise ValueError("this is not a PGM, PNG, BMP or JPEG image") from None
     except (Image.DecompressionBombError, SyntaxError) as error:
         raise ValueError(error) from None
     return image

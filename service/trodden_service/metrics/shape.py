@@ -1,6 +1,7 @@
 """Measure a graph's components, clustering and paths: by igraph, or by sweeps if it is large."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,11 +33,17 @@ class Graph:
         self.adjacency = Adjacency(matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32))
         self.degrees = np.diff(matrix.indptr).astype(np.int64)
         self.count, self.edges = count, matrix.nnz // 2
-        self._small = None
-        if count * (count + self.edges) <= IGRAPH_WORK:
-            import igraph  # slow to import, as it loads matplotlib
 
-            self._small = igraph.Graph(count, ends.T.tolist()).simplify()
+    @cached_property
+    def _small(self) -> Any:
+        """The graph in igraph, if it is small enough."""
+        if self.count * (self.count + self.edges) > IGRAPH_WORK:
+            return None
+        import igraph  # slow to import, as it loads matplotlib
+
+        sources = np.repeat(np.arange(self.count), self.degrees)
+        arcs = np.column_stack([sources, self.adjacency.neighbours])
+        return igraph.Graph(self.count, arcs[arcs[:, 0] < arcs[:, 1]].tolist())
 
     def components(self) -> tuple[Ids, Ints]:
         """The nodes in breadth-first order, one component after another, and the size of each."""

@@ -1,0 +1,86 @@
+"""Turn a table's blocks into checked rows, and mark where its episodes start."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from trodden.protocol import limits
+from trodden_service.core.arrays import Flags, Floats, Records
+from trodden_service.formats.trajectories.columns import ROLES, Choice, label
+from trodden_service.formats.trajectories.table import Block, Cell, Column, Table
+
+
+@cache
+def row_dtype(dim: int) -> np.dtype[Any]:
+    numbers = [(name, "<f8") for name in ("time", "action", "reward")]
+    return np.dtype([("position", "<f8", (dim,)), *numbers, ("first", "?"), ("terminated", "?")])
+
+
+class RowReader:
+    def __init__(self, table: Table, choice: Choice, actions: int | None) -> None:
+        self._table, self._actions, self._dim = table, actions, len(choice.axes)
+        self._columns = [Column(place, Cell.NUMBER) for place in choice.axes]
+        self._columns += [Column(place, ROLES[role][0]) for role, place in choice.roles.items()]
+        self._index = {role: index for index, role in enumerate(choice.roles, self._dim)}
+
+    def __iter__(self) -> Iterator[Records]:
+        previous = None
+        for block in self._table.blocks(self._columns):
+            if len(block.values):
+                first = self._starts(block.values, previous)
+                previous = block.values[-1]
+                self._fill_blanks(block.values, first)
+                self._check(block)
+                yield self._rows(block.values, first)
+
+    def _of(self, *roles: str) -> list[int]:
+        return [self._index[role] for role in roles if role in self._index]
+
+    def _starts(self, values: Floats, previous: Floats | None) -> Flags:
+        before = np.vstack([values[0] if previous is None else previous, values[:-1]])
+        labels, endings = self._of("agent", "episode"), self._of("terminated", "truncated")
+        first: Flags = (
+            (values[:, labels] != before[:, labels]).any(axis=1)
+            | before[:, endings].any(axis=1)
+            | values[:, self._of("first")].any(axis=1)
+        )
+        first[0] |= previous is None
+        return first
+
+    def _fill_blanks(self, values: Floats, first: Flags) -> None:
+        """No action leads to an episode's first row, so its action and reward may be blank."""
+        for index in self._of("action"):
+            values[first, index] = 0
+        for index in self._of("reward"):
+            values[first & np.isnan(values[:, index]), index] = 0
+
+    def _check(self, block: Block) -> None:
+        faults = []
+        for index, (place, cell) in enumerate(self._columns):
+            values = block.values[:, index]
+            sound, expected = self._soundness(index, cell, values)
+            if not sound.all():
+                row = np.argmin(sound)
+                name = label(self._table.names, place)
+                faults.append((block.lines[row], f"{name} is {values[row]:g}, not {expected}"))
+        if faults:
+            line, fault = min(faults, key=lambda fault: fault[0])
+            raise ValueError(f"{self._table.line_word} {line}: {fault}")
+
+    def _soundness(self, index: int, cell: Cell, values: Floats) -> tuple[Flags, str]:
+        if self._actions and index in self._of("action"):
+            sound = (values >= 0) & (values < self._actions) & (values == np.floor(values))
+            return sound, f"one of the map's actions, 0 to {self._actions - 1}"
+        if cell is Cell.FLAG:
+            return (values == 0) | (values == 1), cell.value
+        limit = 1e30 if cell is Cell.TIME else limits.MAGNITUDE
+        return np.abs(values) <= limit, f"a finite number within ±{limit:g}"
+
+    def _rows(self, values: Floats, first: Flags) -> Records:
+        rows = np.zeros(len(values), row_dtype(self._dim))
+        rows["position"], rows["first"] = values[:, : self._dim] + 0.0, first  # -0.0 becomes 0.0
+        for role in self._index.keys() & {"time", "action", "reward", "terminated"}:
+            rows[role] = values[:, self._index[role]]
+        return rows
