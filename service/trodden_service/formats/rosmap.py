@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 import yaml
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from pydantic import BaseModel, BeforeValidator
 
 from trodden.protocol import limits
@@ -75,7 +75,7 @@ def _load_image(path: Path) -> Image.Image:
         if image.width * image.height > limits.GRID_CELLS:
             raise ValueError(f"a grid may have at most {limits.GRID_CELLS:,} cells")
         image.load()
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError("this is not a PGM, PNG, BMP or JPEG image") from None
     except (Image.DecompressionBombError, SyntaxError) as error:
         raise ValueError(error) from None
