@@ -65,7 +65,7 @@ def samples():
         "a.geojson": (read_nav2, GRAPH),
         "a.csv": (read_track, log),
         "b.csv": (read_track, log.replace(b",", b";").replace(b".", b",")),
-        "c.csv": (read_track, b'"time","x","y"\n"2024-05-02T10:00:00+01:00","1","2"\n'),
+        "c.csv": (read_track, b'"time","robot","x","y"\n"2024-05-02T10:00:00Z","a","1","2"\n'),
         "tum.txt": (read_track, b"# t tx ty tz\n1.5 1 2 3 0 0 0 1\n2.5 2 2 3 0 0 0 1\n"),
         "kitti.txt": (read_track, b"1 0 0 4 0 1 0 5 0 0 1 6\n" * 3),
         "a.g2o": (read_track, b"VERTEX_SE2 0 1 2 3\nVERTEX_SE2 1 2 2 3\nEDGE_SE2 0 1 1 0 0\n"),

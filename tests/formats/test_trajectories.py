@@ -122,7 +122,7 @@ def test_the_position_is_found(read, content, wanted, format, last):
         ("lat,lon\n48.1,11.5\n", "--columns, from lat, lon"),
         ("a_pos_x,a_pos_y,b_pos_x,b_pos_y\n1,2,3,4\n", "--columns"),
         ("t,x,y\n" + "".join(f"{9 - row},1,1\n" for row in range(9)), "sort them by time"),
-        ("robot,x,y\n" + "a,1,1\nb,5,5\n" * 5, "sort them by robot"),
+        ("run,x,y\n" + "a,1,1\nb,5,5\n" * 5, "--use agent=run"),
         ("x,y\n", "no rows of numbers"),
         ("x\0,\0y\0", "save it as UTF-8"),
         (None, "No such file"),
@@ -141,6 +141,14 @@ def test_a_dropout_breaks_the_path_if_the_agent_moved_meanwhile(read, stamp):
     assert np.flatnonzero(read(content).first).tolist() == [0, 20, 30]
     assert np.flatnonzero(read(content, reach=2).first).tolist() == [0, 30]
     assert np.flatnonzero(read(content, roles={"time": "none"}).first).tolist() == [0]
+
+
+def test_agents_that_take_turns_each_get_a_path_of_their_own(read, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 50)
+    rows = (f"{time},{name},{time},{y}\n" for time in range(20) for y, name in enumerate("cab"))
+    fleet = read("t,robot,x,y\n" + "".join(rows))
+    assert fleet.positions == [[x, y] for y in range(3) for x in range(20)]
+    assert np.flatnonzero(fleet.first).tolist() == [0, 20, 40]
 
 
 def test_kitti_takes_its_times_from_the_file_beside_it(read, tmp_path):

@@ -67,7 +67,7 @@ class ArrayTable:
             }
             with np.errstate(all="ignore"):
                 values = [pieces[part][:, index].astype(float) for part, index in chosen]
-            yield Block(lines, np.column_stack(values))
+            yield Block(lines, np.stack(values).T)
 
 
 def _holds_rows_of_numbers(array: Records) -> bool:

@@ -12,8 +12,8 @@ from trodden_service.formats.trajectories.table import Cell, Table
 # Each role's cells, and the names it goes by, the likeliest first.
 ROLES = {
     "time": (Cell.TIME, "timestamp time time_stamp stamp t datetime timestep step frame"),
-    "agent": (Cell.LABEL, "agent agent_id robot robot_id env env_id"),
-    "episode": (Cell.LABEL, "episode episodes episode_id episode_index ep run run_id track_id"),
+    "agent": (Cell.LABEL, "agent agent_id robot robot_id env env_id track_id vehicle_id player_id"),
+    "episode": (Cell.LABEL, "episode episodes episode_id episode_index ep run run_id"),
     "first": (Cell.FLAG, "first is_first episode_start episode_starts"),
     "action": (Cell.OPTIONAL, "action actions"),
     "reward": (Cell.OPTIONAL, "reward rewards"),

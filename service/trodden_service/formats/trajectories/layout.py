@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -55,10 +56,11 @@ def is_number(cell: str) -> bool:
 
 def find_layout(lines: list[str], axes: Sequence[str]) -> Layout:
     """`axes` are the columns that the user named, which help to find the header."""
+    text = "\n".join(lines)
     for tag, names in G2O_POSES.items():
-        if any(line.lstrip().startswith(tag) for line in lines):
+        if tag in text:
             return Layout("g2o", names, None, 1, tag=tag)
-    sample = [line for line in lines if has_content(line)][:SAMPLED_ROWS]
+    sample = list(islice(filter(has_content, lines), SAMPLED_ROWS))
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fitness(sample, delimiter))
     rows = [_trimmed(split(line, delimiter)) for line in sample]
     widths = Counter(len(row) for row in reversed(rows) if any(map(is_number, row)))

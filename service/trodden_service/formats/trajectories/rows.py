@@ -8,6 +8,7 @@ import numpy as np
 
 from trodden.protocol import limits
 from trodden_service.core.arrays import Flags, Floats, Records
+from trodden_service.formats.trajectories.agents import one_agent_after_another
 from trodden_service.formats.trajectories.columns import ROLES, Choice, label
 from trodden_service.formats.trajectories.table import Block, Cell, Column, Table
 
@@ -26,8 +27,11 @@ class RowReader:
         self._index = {role: index for index, role in enumerate(choice.roles, self._dim)}
 
     def __iter__(self) -> Iterator[Records]:
+        blocks = self._table.blocks(self._columns)
+        if "agent" in self._index:
+            blocks = one_agent_after_another(blocks, self._index["agent"])
         previous = None
-        for block in self._table.blocks(self._columns):
+        for block in blocks:
             if len(block.values):
                 first = self._starts(block.values, previous)
                 previous = block.values[-1]
@@ -39,14 +43,15 @@ class RowReader:
         return [self._index[role] for role in roles if role in self._index]
 
     def _starts(self, values: Floats, previous: Floats | None) -> Flags:
-        before = np.vstack([values[0] if previous is None else previous, values[:-1]])
-        labels, endings = self._of("agent", "episode"), self._of("terminated", "truncated")
-        first: Flags = (
-            (values[:, labels] != before[:, labels]).any(axis=1)
-            | before[:, endings].any(axis=1)
-            | values[:, self._of("first")].any(axis=1)
-        )
-        first[0] |= previous is None
+        first = np.zeros(len(values), bool)
+        if previous is None:
+            first[0], previous = True, values[0]
+        for index in self._of("agent", "episode"):
+            first |= np.r_[previous[index], values[:-1, index]] != values[:, index]
+        for index in self._of("terminated", "truncated"):
+            first |= np.r_[previous[index], values[:-1, index]] != 0
+        for index in self._of("first"):
+            first |= values[:, index] != 0
         return first
 
     def _fill_blanks(self, values: Floats, first: Flags) -> None:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -15,6 +16,7 @@ from trodden_service.core.arrays import Floats
 from trodden_service.formats.reading import open_text, require_text, shown
 from trodden_service.formats.trajectories.columns import label
 from trodden_service.formats.trajectories.layout import (
+    SAMPLED_ROWS,
     find_layout,
     has_content,
     is_number,
@@ -41,8 +43,8 @@ class TextTable:
             head = _next_lines(file)
         self._layout = find_layout(head, axes)
         self.format, self.names = self._layout.format, self._layout.names
-        sample = [line for line in head[self._layout.first_line - 1 :] if self._is_row(line)]
-        self._sample = [split(line, self._layout.delimiter) for line in sample[:200]]
+        rows = filter(self._is_row, head[self._layout.first_line - 1 :])
+        self._sample = [split(line, self._layout.delimiter) for line in islice(rows, SAMPLED_ROWS)]
 
     def blocks(self, columns: list[Column]) -> Iterator[Block]:
         commas = self._has_decimal_commas(columns)
@@ -59,7 +61,7 @@ class TextTable:
 
     def _has_decimal_commas(self, columns: list[Column]) -> bool:
         """One mark holds for the whole file, so that 1,234 among 0.5s is refused, not misread."""
-        cells = [row[place] for row in self._sample for place, _ in columns if place < len(row)]
+        cells = [cell for place, _ in columns for cell in self._sampled(place)]
         with_comma = [cell for cell in cells if "," in cell and is_number(cell)]
         if len(with_comma) <= sum("." in cell and is_number(cell) for cell in cells):
             return False
@@ -96,7 +98,7 @@ class TextTable:
             table = np.loadtxt(lines, fields, None, delimiter, converters, quotechar='"', ndmin=1)
         if len(table) != len(lines):
             raise ValueError
-        values = np.column_stack([table[f"f{place}"] for place, _ in columns])
+        values = np.stack([table[f"f{place}"] for place, _ in columns]).T
         return Block(np.arange(start, start + len(lines)), values)
 
     def _sampled(self, place: int) -> list[str]:

@@ -55,8 +55,8 @@ class Track:
         intervals, steps = [], []
         with self._spool.open("wb") as spool:
             for rows in blocks:
-                digest.update(content := rows.tobytes())
-                spool.write(content)
+                digest.update(rows.data)
+                spool.write(rows.data)
                 self.rows += len(rows)
                 self.episodes += int(rows["first"].sum())
                 axes = np.ascontiguousarray(rows["position"].T)
@@ -78,10 +78,10 @@ class Track:
             raise ValueError("there are no rows of numbers")
         if backwards > max(self.rows / 3, 2):
             raise ValueError("the rows are out of order: sort them by time, or add --use time=none")
-        labels = [self.roles[role] for role in ("agent", "episode") if role in self.roles]
-        if labels and self.episodes > max(self.rows * 0.6, 4):
+        if "episode" in self.roles and self.episodes > max(self.rows * 0.6, 4):
             raise ValueError(
-                f"most rows start an episode: sort them by {' and '.join(labels)}, then by time"
+                "most rows start an episode: if episodes take turns, "
+                f"add --use agent={self.roles['episode']}"
             )
 
     def batches(self, reach: float = 0) -> Iterator[Observations]:
