@@ -14,6 +14,12 @@ LATTICE_AXES = 8
 LATTICE_NODES = 1_000_000
 LATTICE_VALUES = 50_000_000  # nodes × dim × actions
 
+# Control maps
+CONTROL_DIM = 32
+CONTROL_ACTIONS = 128
+CONTROL_NODES = 50_000
+CONTROL_VALUES = 16_000_000  # nodes × actions × (dim + 1) × (dim + 2)
+
 # Navigation maps
 RADII_FROM_ORIGIN = 1e12  # farther out, float64 no longer resolves a fraction of the radius
 RADII_WALKED = 2_000_000  # by one batch

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from trodden.protocol.control import ControlSpec
 from trodden.protocol.lattice import DsomSpec, SomSpec
 from trodden.protocol.navigation import NavigationSpec
 
-Spec = Annotated[NavigationSpec | SomSpec | DsomSpec, Field(discriminator="kind")]
+Spec = Annotated[NavigationSpec | SomSpec | DsomSpec | ControlSpec, Field(discriminator="kind")]

@@ -9,6 +9,7 @@ KINDS = {
     "navigation": "navigation:NavigationModel",
     "som": "lattice:SomModel",
     "dsom": "lattice:DsomModel",
+    "control": "control:ControlModel",
 }
 
 

@@ -1,0 +1,33 @@
+"""A plan: all that is needed to answer queries. It is never changed, only replaced."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trodden_service.core.arrays import Floats, Ints
+
+# The last two outputs of a node's model. Those before them are the change of state.
+REWARD, ENDING = -2, -1
+# A plan is solved twice: with a fine for what the model is unsure of, and with a bonus for it.
+CAUTIOUS, CURIOUS = 0, 1
+
+
+class Plan(NamedTuple):
+    """All but `positions` is in scaled units: (position − centre) / scale."""
+
+    centre: Floats
+    scale: Floats
+    low: Floats  # the box around all that was seen
+    high: Floats
+    positions: Floats  # node, axis
+    points: Floats  # the same, scaled
+    visits: Ints
+    neighbours: NDArray[np.int32]  # node, rank; a node is its own first
+    blur: Floats  # the squared width over which values are blended around each node
+    models: NDArray[np.float32]  # see `dynamics`
+    successors: Ints  # node, action: the other node that is nearest to where the action leads
+    last_rewards: Floats  # node, action
+    reward_range: Floats
+    bonuses: Floats  # mood, node, action
+    q: Floats  # mood, node, action
