@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from trodden.errors import InvalidInput, TooLarge
-from trodden.protocol import limits
+from trodden.errors import InvalidInput
 from trodden.protocol.lattice import DsomSpec, SomSpec
 from trodden.protocol.messages import (
     ActionQuery,
@@ -30,6 +29,7 @@ from trodden_service.core.lattice.policies import Chooser, choose
 from trodden_service.core.lattice.quality import errors
 from trodden_service.core.lattice.tables import Tables, new_lattice
 from trodden_service.core.state import Changes, State
+from trodden_service.kinds import checks
 from trodden_service.kinds.base import Model, NodeValues
 
 _CURSOR = struct.Struct("<q?")  # the last row's BMU, and whether it was terminal
@@ -74,8 +74,7 @@ class LatticeModel(Model):
         return nodes, _CURSOR.pack(nodes[-1], steps.terminated[-1])
 
     def nearest(self, query: NearestQuery) -> Nearest:
-        if query.visible:
-            raise InvalidInput(f"a {self.kind} map knows no walls, so it cannot take visible")
+        checks.refuse_visible(query, self.kind)
         nodes, distances = nearest_nodes(self.lattice, query.positions, query.k)
         return Nearest.model_construct(nodes=nodes, distances=distances)
 
@@ -106,7 +105,7 @@ class LatticeModel(Model):
         return self._tables.nodes(), self._tables.edges()
 
     def node_values(self, goal: str | None) -> NodeValues:
-        self._refuse_goal(goal)
+        checks.refuse_goal(goal, self.kind)
         q = self.lattice.q
         if not self.spec.actions:
             return NodeValues(np.full(len(q), np.nan))
@@ -127,32 +126,21 @@ class LatticeModel(Model):
 
     def _steps(self, batch: Observations, previous: int, ended: bool) -> Steps:
         rows = len(batch.positions)
-        terminated = np.zeros(rows, bool) if batch.terminated is None else batch.terminated
-        first = np.append(ended, terminated[:-1])
-        if batch.first is not None:
-            first |= batch.first
+        first, terminated = checks.episode_flags(batch, ended)
         if not self.spec.actions or (batch.actions is None and batch.rewards is None):
             return Steps(batch.positions, first, np.full(rows, -1), np.zeros(rows), terminated)
         if batch.actions is None or batch.rewards is None:
             raise InvalidInput("Q-learning needs both actions and rewards, but only one was given")
         joined = ~first
         joined[0] &= previous >= 0
-        wrong = joined & ((batch.actions < 0) | (batch.actions >= self.spec.actions))
-        if wrong.any():
-            row = wrong.argmax()
-            raise InvalidInput(
-                f"row {row} has action {batch.actions[row]}, "
-                f"but this map's actions are 0 to {self.spec.actions - 1}"
-            )
+        checks.check_actions(batch.actions, joined, self.spec.actions)
         actions = np.where(joined, batch.actions, -1)
         return Steps(batch.positions, first, actions, batch.rewards, terminated)
 
     def _interpolated(self, query: ValueQuery) -> Floats:
-        self._refuse_goal(query.goal)
         if not self.spec.actions:
             raise InvalidInput(f"this {self.kind} map has no Q-values: its spec has no actions")
-        if len(query.positions) * self.spec.actions > limits.RESULT_VALUES:
-            raise TooLarge(f"positions × actions is past the limit, {limits.RESULT_VALUES:,}")
+        checks.check_value_query(query, self.spec.actions, self.kind)
         schemes = {
             "bmu": self._interpolator.bmu,
             "i-som": self._interpolator.i_som,
@@ -160,10 +148,6 @@ class LatticeModel(Model):
             "shepard": self._interpolator.shepard,
         }
         return schemes[query.interpolation or "bmu"](query.positions)
-
-    def _refuse_goal(self, goal: str | None) -> None:
-        if goal is not None:
-            raise InvalidInput(f"only navigation maps have goals, and this is a {self.kind} map")
 
 
 class SomModel(LatticeModel):

@@ -1,0 +1,42 @@
+"""What the kinds that learn from actions and rewards all ask of a request."""
+
+import numpy as np
+
+from trodden.errors import InvalidInput, TooLarge
+from trodden.protocol import limits
+from trodden.protocol.messages import NearestQuery, Observations, ValueQuery
+from trodden_service.core.arrays import Flags, Ints
+
+
+def episode_flags(batch: Observations, ended: bool) -> tuple[Flags, Flags]:
+    """Which rows start an episode, and which are terminal. `ended` speaks of the row before."""
+    rows = len(batch.positions)
+    terminated = np.zeros(rows, bool) if batch.terminated is None else batch.terminated
+    first = np.concatenate([[ended], terminated[:-1]])
+    return first if batch.first is None else first | batch.first, terminated
+
+
+def check_actions(actions: Ints, joined: Flags, count: int) -> None:
+    """Only the rows that are `joined` to the one before need a real action."""
+    wrong = joined & ((actions < 0) | (actions >= count))
+    if wrong.any():
+        row = wrong.argmax()
+        raise InvalidInput(
+            f"row {row} has action {actions[row]}, but this map's actions are 0 to {count - 1}"
+        )
+
+
+def check_value_query(query: ValueQuery, actions: int, kind: str) -> None:
+    refuse_goal(query.goal, kind)
+    if len(query.positions) * actions > limits.RESULT_VALUES:
+        raise TooLarge(f"positions × actions is past the limit, {limits.RESULT_VALUES:,}")
+
+
+def refuse_goal(goal: str | None, kind: str) -> None:
+    if goal is not None:
+        raise InvalidInput(f"only navigation maps have goals, and this is a {kind} map")
+
+
+def refuse_visible(query: NearestQuery, kind: str) -> None:
+    if query.visible:
+        raise InvalidInput(f"a {kind} map knows no walls, so it cannot take visible")
