@@ -68,7 +68,7 @@ def _fit_nearby(nodes: Floats, origins: Floats, targets: Floats) -> tuple[Floats
     design = np.insert(offsets, 0, 1, axis=2)
     weighted = design.mT * np.exp(-2 * (distances / reach) ** 2)[:, np.newaxis]
     ridge = _LOCAL_RIDGE * np.eye(1 + dim)
-    fitted: Floats = np.linalg.solve(weighted @ design + ridge, weighted @ targets[ids])
+    fitted = np.asarray(np.linalg.solve(weighted @ design + ridge, weighted @ targets[ids]), float)
     fitted[:, 1:] /= reach[..., np.newaxis]
     visits = ids.shape[1] * dim * (_FAMILIAR / reach[:, 0]) ** 2
     return fitted, (1 + visits) ** -0.5
