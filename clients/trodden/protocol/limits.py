@@ -7,6 +7,9 @@ MAGNITUDE = 1e15  # of any coordinate or reward
 K = 1024
 RESULT_VALUES = 20_000_000  # numbers in one reply
 NODES = 20_000_000
+ARCHIVE_BYTES = 4 * 2**30  # once unpacked
+STREAMS = 65_536  # that one map remembers. Past it, the longest silent is forgotten
+SENDERS = 4096  # likewise, of receipts
 ACTIONS = 1024
 
 # Som and dsom maps

@@ -14,6 +14,7 @@ from trodden.protocol.fields import (
     NumberRows,
     Points,
     Rows,
+    Serial,
     StreamName,
     Vector,
 )
@@ -32,13 +33,16 @@ class Observations(Batch):
     """Row i: the agent took `actions[i]`, got `rewards[i]` and arrived at `positions[i]`."""
 
     stream: StreamName | None = Field(None, description="One agent's sequence of rows.")
-    seq: int | None = Field(
-        None, ge=0, lt=2**62, description="The number of the first row in its stream."
-    )
+    seq: Serial | None = Field(None, description="The number of the first row in its stream.")
     first: Flags | None = Field(None, description="The row starts an episode.")
     actions: Integers | None = None
     rewards: Vector | None = None
     terminated: Flags | None = Field(None, description="The episode ended here, not by a timeout.")
+    receipt: tuple[StreamName, Serial] | None = Field(
+        None,
+        description="A sender's name and its count of batches. A batch whose count is not new "
+        "is skipped, so that one without `seq` is safe to send again too.",
+    )
 
     @model_validator(mode="after")
     def _columns_agree(self) -> Self:

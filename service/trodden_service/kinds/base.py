@@ -79,6 +79,14 @@ class Model(ABC):
     @abstractmethod
     def node_values(self, goal: str | None) -> NodeValues: ...
 
+    @classmethod
+    def check_state(cls, spec: Any, state: State) -> None:
+        """Raise InvalidInput if an archive's arrays would lead a kernel out of bounds.
+
+        The engine has checked the graph, and the types of the arrays that a new map has.
+        """
+        return
+
     def own_stats(self) -> dict[str, Any]:
         """The statistics that this kind has beside those of its graph."""
         return {}

@@ -1,0 +1,3 @@
+from trodden_service.cli import main
+
+main()

@@ -1,0 +1,21 @@
+"""`trodden serve`"""
+
+import logging
+from typing import Annotated
+
+import typer
+
+ServedDb = Annotated[
+    str, typer.Option("--db", envvar="TRODDEN_DB", help="An SQLite file or a postgresql:// URL.")
+]
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def run(db: ServedDb = "trodden.db", host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Serve the maps in a database, which is created if it does not exist."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("trodden_service").setLevel(logging.INFO)
+    from trodden_service.api.server import serve
+
+    serve(db, host, port)
