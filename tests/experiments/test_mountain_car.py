@@ -1,12 +1,16 @@
+import json
+
 import gymnasium
 import numpy as np
 import pytest
+from PIL import Image
 
 from trodden.protocol.lattice import DsomSpec
 from trodden.protocol.messages import ActionQuery, Observations
 from trodden_service.experiments.mountain_car.evaluation import FAILURE, episode_lengths
-from trodden_service.experiments.mountain_car.tasks import ACROBOT, MOUNTAIN_CAR, step
-from trodden_service.experiments.mountain_car.training import EPISODE_CAP, trained
+from trodden_service.experiments.mountain_car.lattices import LATTICES
+from trodden_service.experiments.mountain_car.tasks import ACROBOT, EPISODE_CAP, MOUNTAIN_CAR, step
+from trodden_service.experiments.mountain_car.training import trained
 from trodden_service.kinds.lattice import DsomModel
 
 tasks = pytest.mark.parametrize("task", [MOUNTAIN_CAR, ACROBOT], ids=lambda task: task.env_id)
@@ -75,3 +79,18 @@ def test_the_compiled_loop_trains_as_acting_and_observing_do():
                 break
     np.testing.assert_equal(compiled.state(), model.state())
     assert successes == 1
+
+
+def test_a_quick_run_writes_every_figure_and_its_numbers(cli, tmp_path):
+    out = tmp_path / "new" / "folder"
+    files = cli("reproduce", "mountain-car", "--out", out, "--quick", "--json").json["files"]
+    assert sorted(files) == sorted(map(str, out.iterdir()))
+    pictures = [np.asarray(Image.open(path).convert("L")) for path in out.glob("*.png")]
+    assert len(pictures) == 8
+    assert all(picture.std() > 10 for picture in pictures)
+    numbers = json.loads((out / "mountain-car.json").read_text())
+    for task in (numbers["MountainCar-v0"], numbers["Acrobot-v1"]):
+        assert task["DSOM"]["final"]["bmu"] == task["DSOM"]["checkpoints"][-1]
+        assert task["control"]["steps"] == numbers["settings"]["control_steps"]
+    spreads = {name: numbers["MountainCar-v0"][name]["neighbour_distance_cv"] for name in LATTICES}
+    assert spreads["Rougier's DSOM"]["median"] < spreads["SOM"]["median"]

@@ -12,7 +12,7 @@ def test_parallel_results_come_back_in_order_and_errors_are_raised(tmp_path):
     jobs = [60_000, 3, 4, 5]  # the first ends last
     assert study.each("Factorials", math.factorial, jobs) == [math.factorial(job) for job in jobs]
     with pytest.raises(ValueError, match="negative"):
-        study.each("Factorials", math.factorial, [-1])
+        study.each("Factorials", math.factorial, [1, -1])
 
 
 def test_numbers_gather_in_one_json_file(tmp_path):

@@ -11,6 +11,7 @@ COMMANDS = {
     "serve": "Serve the maps in a database.",
     "stats": "Show a map's statistics.",
     "route": "Find the shortest route between two points.",
+    "reproduce": "Run a paper's experiment, and write its figures.",
     "backup": "Copy every map into another database.",
 }
 

@@ -65,7 +65,7 @@ class Study:
     def _finished(
         self, work: Callable[[Job], Result], jobs: Sequence[Job]
     ) -> Iterator[tuple[int, Result]]:
-        if self.workers == 1:
+        if min(self.workers, len(jobs)) <= 1:
             yield from enumerate(map(work, jobs))
             return
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the processes already fill the cores

@@ -116,7 +116,7 @@ class LatticeModel(Model):
         lengths = self._tables.edges()["length"]
         counts, bins = np.histogram(lengths, _HISTOGRAM_BINS, (0, lengths.max(initial=1e-12)))
         return {
-            "episodes": int(self.lattice.clock["episodes"][0]),
+            "episodes_started": int(self.lattice.clock["episodes"][0]),
             "out_of_bounds": int(self.lattice.clock["out_of_bounds"][0]),
             "quantisation_error": quantisation,
             "topographic_error": topographic,

@@ -5,12 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from trodden.protocol.messages import ActionQuery, Interpolation
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.experiments.mountain_car.tasks import Cohort, Task, step
+from trodden_service.kinds.base import Model
 
 Policy = Callable[[Floats], Ints]
 
 FAILURE = 500  # an episode of this many steps has failed
+
+
+class Effort(NamedTuple):
+    seeds: int
+    episodes: int
+    checkpoints: int
+    tests: int  # greedy episodes at each checkpoint
+    control_steps: tuple[int, ...]  # the checkpoints of the control map
 
 
 class Curve(NamedTuple):
@@ -18,6 +28,14 @@ class Curve(NamedTuple):
 
     steps: Ints  # of training, by each checkpoint
     lengths: Ints  # (checkpoints, tests)
+
+
+def greedy(model: Model, scheme: Interpolation | None = None) -> Policy:
+    def policy(positions: Floats) -> Ints:
+        query = ActionQuery(positions=positions, interpolation=scheme)
+        return np.asarray(model.actions(query).actions)
+
+    return policy
 
 
 def episode_lengths(policy: Policy, task: Task, starts: Floats) -> Ints:

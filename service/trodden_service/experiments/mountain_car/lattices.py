@@ -5,12 +5,13 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from trodden.protocol.lattice import DsomSpec, Schedule, SomSpec
-from trodden.protocol.messages import ActionQuery, Interpolation
+from trodden.protocol.messages import Interpolation
 from trodden_service.core.arrays import Floats, Ints, Records
 from trodden_service.experiments.mountain_car.evaluation import (
     Curve,
-    Policy,
+    Effort,
     episode_lengths,
+    greedy,
     trajectory,
 )
 from trodden_service.experiments.mountain_car.tasks import ACTIONS, Task
@@ -25,13 +26,6 @@ LATTICES = {
 }
 
 
-class Effort(NamedTuple):
-    seeds: int
-    episodes: int
-    checkpoints: int
-    tests: int  # greedy episodes at each checkpoint
-
-
 class LatticeRun(NamedTuple):
     curve: Curve  # with BMU lookup
     final_lengths: Ints  # (schemes, tests)
@@ -42,16 +36,15 @@ class LatticeRun(NamedTuple):
     trajectory: Floats  # a greedy one, from the middle of the starts
 
 
-def run_lattice(effort: Effort, job: tuple[Task, str, int]) -> LatticeRun:
-    task, lattice, seed = job
+def run_lattice(effort: Effort, task: Task, lattice: str, seed: int) -> LatticeRun:
     model, rng = _new_map(task, lattice, seed, effort.episodes), np.random.default_rng([seed, 1])
     tests, steps, lengths, successes = task.starts(rng, effort.tests), [], [], 0
     for starts in np.split(task.starts(rng, effort.episodes), effort.checkpoints):
         model, reached = trained(model, task, starts)
         successes += reached
         steps.append(model.lattice.visits.sum() - model.lattice.clock["episodes"][0])
-        lengths.append(episode_lengths(_greedy(model, "bmu"), task, tests))
-    final = [episode_lengths(_greedy(model, scheme), task, tests) for scheme in SCHEMES]
+        lengths.append(episode_lengths(greedy(model, "bmu"), task, tests))
+    final = [episode_lengths(greedy(model, scheme), task, tests) for scheme in SCHEMES]
     nodes, edges = model.graph()
     middle = np.mean([task.start_low, task.start_high], axis=0)
     return LatticeRun(
@@ -59,9 +52,9 @@ def run_lattice(effort: Effort, job: tuple[Task, str, int]) -> LatticeRun:
         final_lengths=np.array(final),
         successes=successes,
         positions=nodes["position"].copy(),
-        best_actions=_greedy(model, "bmu")(nodes["position"]),
+        best_actions=greedy(model, "bmu")(nodes["position"]),
         edges=edges,
-        trajectory=trajectory(_greedy(model, "bmu"), task, middle),
+        trajectory=trajectory(greedy(model, "bmu"), task, middle),
     )
 
 
@@ -71,13 +64,3 @@ def _new_map(task: Task, lattice: str, seed: int, episodes: int) -> LatticeModel
     if form := LATTICES[lattice]:
         return DsomModel(DsomSpec.model_validate(fields | form), {})
     return SomModel(SomSpec.model_validate(fields), {})
-
-
-def _greedy(model: LatticeModel, scheme: Interpolation) -> Policy:
-    def policy(positions: Floats) -> Ints:
-        actions: Ints = model.actions(
-            ActionQuery(positions=positions, interpolation=scheme)
-        ).actions
-        return actions
-
-    return policy

@@ -11,6 +11,7 @@ from trodden_service.core.jit import helper, lean_kernel
 Four = tuple[float, float, float, float]
 
 ACTIONS = 3
+EPISODE_CAP = 1000  # in training
 
 
 class Cohort(NamedTuple):

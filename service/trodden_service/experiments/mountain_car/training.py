@@ -8,10 +8,8 @@ from trodden_service.core.lattice.layout import Lattice, Rule, Steps
 from trodden_service.core.lattice.learning import Scratch, learn
 from trodden_service.core.lattice.matching import match
 from trodden_service.core.lattice.policies import Chooser, choose
-from trodden_service.experiments.mountain_car.tasks import Cohort, Task, step
+from trodden_service.experiments.mountain_car.tasks import EPISODE_CAP, Cohort, Task, step
 from trodden_service.kinds.lattice import LatticeModel
-
-EPISODE_CAP = 1000
 
 
 def trained(model: LatticeModel, task: Task, starts: Floats) -> tuple[LatticeModel, int]:
