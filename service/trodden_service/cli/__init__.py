@@ -9,6 +9,10 @@ import typer
 # Only the command that is asked for is imported, so that `--help` is quick.
 COMMANDS = {
     "serve": "Serve the maps in a database.",
+    "ingest": "Add recorded trajectories to a map.",
+    "build": "Make a map from an occupancy grid.",
+    "import": "Make a map from a Nav2 route graph or an archive.",
+    "export": "Write a map's graph, or the whole map, to a file.",
     "stats": "Show a map's statistics.",
     "route": "Find the shortest route between two points.",
     "reproduce": "Run a paper's experiment, and write its figures.",

@@ -78,7 +78,7 @@ class Graph:
         if not self.edges:
             return Paths(sizes, np.zeros(1), 0)
         partners = np.repeat(sizes - 1, sizes)
-        count = np.clip(SAMPLED_WORK // self.edges, FEWEST_SOURCES, MOST_SOURCES)
+        count = source_count(self.edges)
         sources = np.random.default_rng(0).choice(order, count, p=partners / partners.sum())
         sweeps = [self._sweep(source) for source in sources]
         shares = [rings / rings.sum() for rings, _ in sweeps]
@@ -97,6 +97,10 @@ class Graph:
         order, _, rings = flood(self.adjacency, np.array([source], np.int32))
         rings[0] = 0
         return rings.astype(float), order[-1]
+
+
+def source_count(edges: int) -> int:
+    return min(max(SAMPLED_WORK // edges, FEWEST_SOURCES), MOST_SOURCES)
 
 
 def _total(histograms: list[Floats]) -> Floats:

@@ -84,19 +84,19 @@ class Track:
                 f"add --use agent={self.roles['episode']}"
             )
 
-    def batches(self, reach: float = 0) -> Iterator[Observations]:
-        """The rows, with a new path after each dropout in which the agent moved over `reach`."""
+    def batches(self, reach: float = 0, start: int = 0) -> Iterator[Observations]:
+        """The rows from `start` on. A dropout breaks the path if it spans `reach` or more."""
         dtype, size = row_dtype(len(self.axes)), BATCH_VALUES // len(self.axes)
-        for start in range(0, self.rows, size):
-            overlap = min(start, 1)
-            offset = (start - overlap) * dtype.itemsize
+        for seq in range(start, self.rows, size):
+            overlap = min(seq, 1)
+            offset = (seq - overlap) * dtype.itemsize
             rows = np.fromfile(self._spool, dtype, size + overlap, offset=offset)
             rows["first"][1:] |= self._dropouts(rows, reach)
             rows = rows[overlap:]
             yield Observations(
                 positions=rows["position"],
                 stream=self.stream,
-                seq=start,
+                seq=seq,
                 first=rows["first"],
                 actions=rows["action"] if "action" in self.roles else None,
                 rewards=rows["reward"] if "reward" in self.roles else None,
