@@ -18,7 +18,7 @@ def make():
             fields["actions"] = np.shape(q)[1]
         model = model_class(kind)(SPECS.validate_python(fields), {})
         if nodes is not None:
-            model.lattice.weights[:] = np.transpose(nodes)
+            model.lattice.positions[:] = nodes
         if q is not None:
             model.lattice.q[:] = q
         return model

@@ -62,7 +62,7 @@ class Interpolator:
 
     @cached_property
     def _nodes(self) -> Floats:
-        return scaled(self._lattice, self._lattice.weights.T)
+        return scaled(self._lattice, self._lattice.positions)
 
     @cached_property
     def _slopes(self) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
 
 SAMPLE_ROWS = 2048
+LINE = 8  # floats in a cache line
 
 CLOCK = np.dtype(
     [
@@ -28,7 +29,7 @@ class Lattice(NamedTuple):
     low: Floats
     high: Floats
     scale: Floats  # what takes each axis of the box to length 1
-    weights: Floats  # (dim, nodes), so that loops over the nodes vectorise
+    weights: Floats  # `aligned_rows(dim, nodes)`, so that loops over the nodes vectorise
     q: Floats  # (nodes, actions)
     visits: Ints
     clock: Records  # one CLOCK
@@ -36,6 +37,11 @@ class Lattice(NamedTuple):
     # What learning has changed: the span of nodes from [0] up to [1], and rows of the sample.
     changed_nodes: Ints
     changed_sample: Flags
+
+    @property
+    def positions(self) -> Floats:
+        """A view of the weights, with a row for each node."""
+        return self.weights.T[: len(self.visits)]
 
 
 class Rule(NamedTuple):
@@ -59,6 +65,14 @@ class Steps(NamedTuple):
     actions: Ints  # -1 where the row is no transition
     rewards: Floats
     terminated: Flags
+
+
+def aligned_rows(rows: int, length: int) -> Floats:
+    """Zeros, with each row padded so that it starts on a cache line. Vector loads are then faster."""
+    size = rows * -(-length // LINE) * LINE
+    memory = np.zeros(size + LINE)
+    start = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[start : start + size].reshape(rows, -1)
 
 
 def geometric(start: float, end: float) -> tuple[float, float]:

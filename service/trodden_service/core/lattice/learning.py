@@ -8,7 +8,15 @@ import numpy as np
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.lattice.draws import draw
-from trodden_service.core.lattice.layout import ROUGIER_DSOM, SOM, Lattice, Rule, Steps
+from trodden_service.core.lattice.layout import (
+    LINE,
+    ROUGIER_DSOM,
+    SOM,
+    Lattice,
+    Rule,
+    Steps,
+    aligned_rows,
+)
 from trodden_service.core.lattice.matching import least, measure
 from trodden_service.core.lattice.neighbourhood import gaussian
 
@@ -21,8 +29,8 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, lattice: Lattice) -> "Scratch":
-        dim, nodes = lattice.weights.shape
-        return cls(np.empty((1, dim)), np.empty(nodes), np.empty(nodes), np.empty(nodes))
+        nodes, dim = lattice.positions.shape
+        return cls(np.empty((1, dim)), *aligned_rows(3, nodes)[:, :nodes])
 
 
 @lean_kernel
@@ -92,7 +100,9 @@ def _adapt(lattice: Lattice, rule: Rule, done: float, scratch: Scratch, bmu: int
         return
     sharpness = 1 / (width**2 * (2.0 if rule.form == SOM else squares[bmu] / unit**2))
     start, stop = gaussian(lattice.shape, bmu, sharpness, rougier, profile, pulls)
-    span = range(np.uint64(start), np.uint64(stop))  # unsigned, so that the loops vectorise
+    for node in range(start - start % LINE, start):  # these stay, but keep the loops aligned
+        pulls[node] = 0.0
+    span = range(np.uint64(start - start % LINE), np.uint64(stop))  # unsigned, to vectorise
     if rule.form != SOM:
         for node in span:  # in many dimensions ε ‖x − w‖ can exceed 1, and would overshoot
             pulls[node] *= min(math.sqrt(squares[node]) / unit, 1 / rate)

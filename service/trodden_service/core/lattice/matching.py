@@ -18,7 +18,7 @@ def scaled(lattice: Lattice, positions: Floats) -> Floats:
 
 def nearest_nodes(lattice: Lattice, positions: Floats, k: int) -> tuple[Ints, Floats]:
     if k > 1 or (positions.shape[1] > _LOOP_DIMS and len(positions) > _LOOP_DIMS):
-        return nearest_by_scan(scaled(lattice, lattice.weights.T), scaled(lattice, positions), k)
+        return nearest_by_scan(scaled(lattice, lattice.positions), scaled(lattice, positions), k)
     nodes, distances = np.empty(len(positions), np.int64), np.empty(len(positions))
 
     def work(rows: slice) -> None:

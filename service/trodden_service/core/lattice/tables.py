@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Ints, Records
-from trodden_service.core.lattice.layout import CLOCK, SAMPLE_ROWS, Lattice
+from trodden_service.core.lattice.layout import CLOCK, SAMPLE_ROWS, Lattice, aligned_rows
 from trodden_service.core.state import EDGE, Changes, Patch, State, node_dtype
 
 _FLAT = 1e-30  # an axis narrower than this is a constant, and is left unscaled
@@ -16,12 +16,12 @@ def new_lattice(
 ) -> Lattice:
     """Scatter the nodes uniformly over the box."""
     nodes, sides = int(np.prod(shape)), np.subtract(high, low)
-    return Lattice(
+    lattice = Lattice(
         shape=np.array(shape),
         low=np.array(low),
         high=np.array(high),
         scale=1 / np.where(sides < _FLAT, 1, sides),
-        weights=np.random.default_rng(seed).uniform(low, high, (nodes, len(low))).T.copy(),
+        weights=aligned_rows(len(low), nodes),
         q=np.zeros((nodes, actions)),
         visits=np.zeros(nodes, np.int64),
         clock=np.zeros(1, CLOCK),
@@ -29,6 +29,8 @@ def new_lattice(
         changed_nodes=np.array([0, nodes]),
         changed_sample=np.zeros(SAMPLE_ROWS, bool),
     )
+    lattice.positions[:] = np.random.default_rng(seed).uniform(low, high, (nodes, len(low)))
+    return lattice
 
 
 class Tables:
@@ -41,7 +43,7 @@ class Tables:
 
     def load(self, state: State) -> None:
         lattice = self._lattice
-        lattice.weights[:] = state["nodes"]["position"].T
+        lattice.positions[:] = state["nodes"]["position"]
         lattice.visits[:] = state["nodes"]["visits"]
         lattice.clock[:] = state["clock"]
         self.sample()[:] = state["sample"]
@@ -74,9 +76,9 @@ class Tables:
         return changes
 
     def nodes(self, rows: slice = slice(None)) -> Records:
-        weights, visits = self._lattice.weights[:, rows], self._lattice.visits[rows]
-        nodes = np.empty(len(visits), node_dtype(len(weights)))
-        nodes["position"], nodes["visits"] = weights.T, visits
+        positions, visits = self._lattice.positions[rows], self._lattice.visits[rows]
+        nodes = np.empty(len(visits), node_dtype(positions.shape[1]))
+        nodes["position"], nodes["visits"] = positions, visits
         return nodes
 
     def edges(self, rows: slice = slice(None)) -> Records:
