@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 import trodden
-from benchmarks.servers import Server
+from benchmarks.servers import Missing, Postgres, Server
 from trodden_service.cli import main
 
 
@@ -43,6 +43,30 @@ def world(request):
             leftover = remote.map(listing.name)
             leftover.freeze(False)
             leftover.delete()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Skip a test that needs a program which is not installed, except in CI."""
+    report = yield
+    if call.excinfo and call.excinfo.errisinstance(Missing) and not os.environ.get("CI"):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1], str(call.excinfo.value))
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, tmp_path):
+    """The name of an empty database, of each sort."""
+    if request.param == "sqlite":
+        return str(tmp_path / "maps.db")
+    return request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture(scope="session")

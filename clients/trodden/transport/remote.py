@@ -75,11 +75,12 @@ class Remote:
             try:
                 reply = self._send(request, line)
             except (errors.Unavailable, *_NETWORK_ERRORS) as error:
+                patient = deadline is None or time.monotonic() < deadline
                 deadline = deadline or time.monotonic() + self._patience
                 safe = request.call.repeatable or isinstance(error, _NEVER_SENT)
                 # A server that has never answered is more likely a wrong address than a restart.
                 known = self._reached or isinstance(error, errors.Unavailable)
-                if not (safe and known and time.monotonic() < deadline):
+                if not (safe and known and patient):
                     if isinstance(error, errors.Unavailable):
                         raise
                     raise errors.Unavailable(f"no answer from {self._url}: {error}") from error

@@ -15,7 +15,7 @@ from websockets.uri import parse_uri
 from trodden.transport.refusal import refusal
 
 CONNECT_SECONDS = 5.0
-_SILENCE_SECONDS = 30.0  # a live server sends a ping each second, however long a call takes
+_SILENCE_SECONDS = 30.0  # a live server keeps sending pings, however long a call takes
 
 
 class Socket:

@@ -27,7 +27,7 @@ def endpoint(dispatcher: Dispatcher, call: Call) -> Callable[[HttpRequest], Awai
 
 
 def error_response(error: TroddenError) -> Response:
-    headers = {"Retry-After": f"{error.retry_after:.0f}"} if isinstance(error, Unavailable) else {}
+    headers = {"Retry-After": "1"} if isinstance(error, Unavailable) else {}
     return Response(wire.to_json({"detail": str(error)}), error.status, headers, wire.JSON)
 
 

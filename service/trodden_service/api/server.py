@@ -31,8 +31,8 @@ def serve(db: str, host: str, port: int, on_ready: Callable[[str], object] | Non
             proxy_headers=False,
             ws="websockets-sansio",
             ws_per_message_deflate=False,
-            ws_ping_interval=1.0,  # so that a client or proxy can tell a slow call from a dead host
-            ws_ping_timeout=None,  # an idle blocking client does not answer
+            ws_ping_interval=0.5,  # so that a client or proxy can tell a slow call from a dead host
+            ws_ping_timeout=60.0,  # An idle blocking client does not answer. It reconnects.
         )
         config.load()
         gc.freeze()  # or each full collection would walk all that Numba has loaded

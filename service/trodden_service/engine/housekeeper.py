@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from trodden.errors import TroddenError
 from trodden_service.engine.committer import Committer
@@ -34,21 +36,16 @@ class Housekeeper:
         self._thread.join()
 
     def fold_all(self) -> None:
-        try:
+        with _logged():
             for backlog in fold.backlogs(self._database):
-                fold.fold(self._database, backlog.map_id)
-        except TroddenError as error:
-            log.warning("The journal is kept, as it could not be folded: %s", error)
+                with _logged():
+                    fold.fold(self._database, backlog.map_id)
 
     def _run(self) -> None:
         while not self._closing.wait(_ROUND_SECONDS):
-            try:
+            with _logged():
                 self._tidy_memory()
                 self._fold_due()
-            except TroddenError as error:
-                log.warning("Could not fold the journal yet: %s", error)
-            except Exception:
-                log.exception("Housekeeping failed")
 
     def _tidy_memory(self) -> None:
         for opened in self._shelf.maps():
@@ -67,8 +64,23 @@ class Housekeeper:
             quiet = version == backlog.version
             long = backlog.size > _FOLD_BYTES or backlog.entries > _FOLD_ENTRIES
             if quiet or long or now - since > _FOLD_SECONDS:
-                for _ in fold.folding(self._database, backlog.map_id):
-                    if self._closing.wait(0.001):  # the pause lets a waiting commit in
-                        return
+                self._fold(backlog.map_id)
             else:
                 self._waiting[backlog.map_id] = backlog.version, since
+
+    def _fold(self, map_id: int) -> None:
+        with _logged():
+            for _ in fold.folding(self._database, map_id):
+                if self._closing.wait(0.001):  # the pause lets a waiting commit in
+                    return
+
+
+@contextmanager
+def _logged() -> Iterator[None]:
+    """Housekeeping that fails loses nothing, and is tried again later."""
+    try:
+        yield
+    except TroddenError as error:
+        log.warning("The journal could not be folded yet: %s", error)
+    except Exception:
+        log.exception("Housekeeping failed")

@@ -12,9 +12,10 @@ from trodden.errors import StorageError, Unavailable
 from trodden_service.store.database import Database
 
 # A replica that freezes in a transaction must not hold up the others for long.
-_SETTINGS = "-c idle_in_transaction_session_timeout=2s -c synchronous_commit=on"
+_SETTINGS = "-c idle_in_transaction_session_timeout=2s -c lock_timeout=5s -c synchronous_commit=on"
 _MIGRATION_LOCK = 0x54524F44  # advisory locks are named by numbers
 _TURN_LOCKS = _MIGRATION_LOCK + 1
+_PASSING = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout)
 
 
 class Postgres(Database):
@@ -82,7 +83,9 @@ class Postgres(Database):
 
     @staticmethod
     def _take_time(db: Connection) -> None:
-        db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '5min'")
+        db.exec_driver_sql(
+            "SET LOCAL idle_in_transaction_session_timeout = '5min'; SET LOCAL lock_timeout = 0"
+        )
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -93,6 +96,3 @@ class Postgres(Database):
             passing = isinstance(cause, _PASSING) and not isinstance(cause, psycopg.errors.DiskFull)
             kind = Unavailable if passing else StorageError
             raise kind(f"{self.name} cannot be used: {cause}") from error
-
-
-_PASSING = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout)
