@@ -57,6 +57,13 @@ class LatticeModel(Model):
         for rows in (1, 100):
             model.nearest(NearestQuery(positions=np.zeros((rows, 1)), k=2))
 
+    @classmethod
+    def check_state(cls, spec: SomSpec | DsomSpec, state: State) -> None:
+        if not all(0 <= count < 2**62 for count in state["clock"].item()):
+            raise InvalidInput("the lattice's clock has a count out of range")
+        if not all(np.isfinite(state.get(name, 0)).all() for name in ("q", "sample")):
+            raise InvalidInput("the lattice has values that are not finite")
+
     def state(self) -> State:
         return self._tables.state()
 
@@ -132,7 +139,7 @@ class LatticeModel(Model):
         if batch.actions is None or batch.rewards is None:
             raise InvalidInput("Q-learning needs both actions and rewards, but only one was given")
         joined = ~first
-        joined[0] &= previous >= 0
+        joined[0] &= 0 <= previous < len(self.lattice.visits)
         checks.check_actions(batch.actions, joined, self.spec.actions)
         actions = np.where(joined, batch.actions, -1)
         return Steps(batch.positions, first, actions, batch.rewards, terminated)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import trodden
+from trodden_service.store import archive
 
 SPEC = {"dim": 2, "shape": [6, 5], "low": [-1, 0], "high": [1, 9], "actions": 2}
 
@@ -40,3 +41,16 @@ def test_a_frozen_map_still_samples_its_policies(embedded):
     assert set(lattice.act(np.zeros((100, 2)), policy="uniform")) == {0, 1}
     with pytest.raises(trodden.Conflict):
         lattice.act([0, 0], explore=True)
+
+
+@pytest.mark.parametrize(
+    ("array", "value", "cause"), [("clock", -1, "out of range"), ("q", np.nan, "not finite")]
+)
+def test_an_archive_is_restored_unless_it_is_damaged(embedded, array, value, cause):
+    lattice = embedded.create_map("car", "som", **SPEC)
+    wander(lattice, range(5))
+    assert embedded.restore_map("copy", lattice.archive()).graph() == lattice.graph()
+    spec, state = archive.unpack(lattice.archive())
+    state[array] = np.full_like(state[array], value)
+    with pytest.raises(trodden.InvalidInput, match=cause):
+        embedded.restore_map("damaged", archive.pack(spec, state))

@@ -68,7 +68,7 @@ class Steps(NamedTuple):
 
 
 def aligned_rows(rows: int, length: int) -> Floats:
-    """Zeros, with each row padded so that it starts on a cache line. Vector loads are then faster."""
+    """Zeros, with each row padded to start on a cache line, where vector loads are fastest."""
     size = rows * -(-length // LINE) * LINE
     memory = np.zeros(size + LINE)
     start = -memory.ctypes.data // memory.itemsize % LINE

@@ -59,7 +59,7 @@ def least(squares: Floats) -> int:
 
     Floats that are not negative sort as their bits do, and a minimum of integers vectorises.
     """
-    smallest = np.float64(np.inf).view(np.int64)
+    smallest = np.float64(squares[0]).view(np.int64)
     for node in range(len(squares)):
         smallest = min(smallest, np.float64(squares[node]).view(np.int64))
     first = len(squares)
