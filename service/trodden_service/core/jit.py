@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from trodden_service.core.linking import linked_helper
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _CORE = Path(__file__).parent
@@ -16,6 +18,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Counting references to every array of a NamedTuple, at every call, costs more than most helpers
 # do. Without Numba's runtime there is no counting, but a function cannot allocate.
 _UNCOUNTED = {"_nrt": False}
+_HELPER = {"nopython": True, **_OPTIONS, **_UNCOUNTED}
 
 
 def kernel(function: Function) -> Function:
@@ -30,13 +33,12 @@ def lean_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls. It cannot allocate or return arrays."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS, **_UNCOUNTED)(function))
+    return cast(Function, linked_helper(function, _HELPER))
 
 
 def inline(function: Function) -> Function:
     """Compile a small helper into each of its callers."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS, **_UNCOUNTED}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, linked_helper(function, _HELPER | {"forceinline": True}))
 
 
 def _cached(function: Function, **options: bool) -> Function:
