@@ -1,0 +1,140 @@
+"""The first and last legs of a route: between a position and the graph."""
+
+import math
+
+import numpy as np
+
+from trodden_service.core.arrays import Floats, Records
+from trodden_service.core.jit import helper, inline
+from trodden_service.core.navigation.graph import cost_along, first_half, head, next_half
+from trodden_service.core.navigation.records import NONE, Record, layout, record
+from trodden_service.core.navigation.search import find_nearest
+from trodden_service.core.navigation.sight import fraction_on_ground, visible
+from trodden_service.core.navigation.space import (
+    copy_point,
+    distance,
+    interpolate,
+    offset,
+    squared_distance,
+)
+from trodden_service.core.navigation.structs import Struct
+from trodden_service.core.navigation.walls import walls_block
+from trodden_service.core.navigation.world import REACH, World, nearest_visible
+from trodden_service.core.navigation.zones import toll
+
+DOORS = 6
+NEARBY = 64  # nodes looked at when none is in sight
+STRAY = 2.0  # in radii: the most of a leg that may lie off trodden ground
+MAX_POINTS = 64
+
+DOOR = layout(node="i8", cost="f8")
+STATE = layout(doors="i8", points="i8", unverified="?", edge="i8", fraction="f8")
+
+
+class Access(Struct):
+    """`points` lead from the position to where each of the `doors` is one straight leg away."""
+
+    state: Record
+    points: Floats
+    doors: Records
+
+
+def new_access(dim: int) -> Access:
+    return Access(record(STATE), np.zeros((MAX_POINTS, dim)), np.zeros(DOORS, DOOR))
+
+
+@helper
+def find_access(world: World, position: Floats, leaving: bool, access: Access) -> None:
+    state = access.state
+    state.doors, state.points, state.unverified, state.edge = 0, 1, False, NONE
+    copy_point(position, access.points[0])
+    if walls_block(world.sight.walls, position, position):
+        return
+    if not world.rules.reversible:
+        _by_nearest_edge(world, position, leaving, access)
+        return
+    if fraction_on_ground(world.sight, position, position) == 1:
+        _by_sight(world, position, REACH * world.rules.radius, access)
+        if state.doors == 0:
+            _by_sight(world, position, np.inf, access)
+    if state.doors == 0:
+        _across_untrodden(world, position, access)
+
+
+@helper
+def _add_door(world: World, access: Access, node: int) -> None:
+    start, end = access.points[access.state.points - 1], world.graph.positions[node]
+    cost = distance(world.space, start, end) + toll(
+        world.zones, world.space, start, end, NONE, NONE
+    )
+    if cost < np.inf:
+        door = access.doors[access.state.doors]
+        door.node, door.cost = node, cost
+        access.state.doors += 1
+
+
+@helper
+def _by_sight(world: World, position: Floats, reach: float, access: Access) -> None:
+    for seen in world.found[: nearest_visible(world, position, DOORS, reach)]:
+        _add_door(world, access, seen.node)
+        if seen.distance == 0:
+            return  # from a node itself, the ways on are its edges
+
+
+@inline
+def _across_untrodden(world: World, position: Floats, access: Access) -> None:
+    """Take the node whose leg has least of it off the ground. A nearer one may be behind a wall."""
+    nearby, best, least = world.found[:NEARBY], NONE, STRAY * world.rules.radius
+    count = find_nearest(world.index, world.space, position, np.inf, nearby)
+    for candidate in nearby[:count]:
+        there = world.graph.positions[candidate.node]
+        stray = (1 - fraction_on_ground(world.sight, there, position)) * candidate.distance
+        if (
+            stray < least
+            and not walls_block(world.sight.walls, there, position)
+            and toll(world.zones, world.space, there, position, NONE, NONE) < np.inf
+        ):
+            best, least = candidate.node, stray
+    if best != NONE:
+        access.state.unverified = True
+        _add_door(world, access, best)
+
+
+@inline
+def _by_nearest_edge(world: World, position: Floats, leaving: bool, access: Access) -> None:
+    """Where moves cannot be undone, join the nearest lane, and go the way that it goes."""
+    graph, state, nearby = world.graph, access.state, world.found[:NEARBY]
+    count = find_nearest(world.index, world.space, position, np.inf, nearby)
+    is_at_node = count > 0 and nearby[0].distance <= world.rules.tolerance
+    if is_at_node and visible(world.sight, position, graph.positions[nearby[0].node]):
+        _add_door(world, access, nearby[0].node)
+        return
+    least = STRAY * world.rules.radius
+    for candidate in nearby[:count]:
+        half = first_half(graph, candidate.node)
+        while half != NONE:
+            fraction = _project(world, position, half >> 1)
+            gap = distance(world.space, position, world.spot)
+            if gap < least and not walls_block(world.sight.walls, position, world.spot):
+                least, state.edge, state.fraction = gap, half >> 1, fraction
+                copy_point(world.spot, access.points[1])
+            half = next_half(graph, half)
+    if state.edge != NONE:
+        state.points, state.unverified = 2, not visible(world.sight, position, access.points[1])
+        for half in range(2 * state.edge, 2 * state.edge + 2):
+            if cost_along(graph, half) < np.inf:
+                _add_door(world, access, head(graph, half if leaving else half ^ 1))
+
+
+@inline
+def _project(world: World, position: Floats, edge: int) -> float:
+    """Put an edge's nearest point in `world.spot`, and return how far along the edge it is."""
+    ends, space = world.graph.edges[edge].ends, world.space
+    start, end = world.graph.positions[ends[0]], world.graph.positions[ends[1]]
+    along = 0.0
+    for axis in range(space.dim):
+        along += offset(space, axis, start, position) * offset(space, axis, start, end)
+    fraction = along / squared_distance(space, start, end)
+    fraction = 0.0 if math.isnan(fraction) else min(max(fraction, 0.0), 1.0)
+    interpolate(space, start, end, fraction, world.spot)
+    return fraction

@@ -1,0 +1,198 @@
+"""The graph in arrays.
+
+Edge e has two halves: 2e leaves its first end and 2e + 1 its second. A node's halves form a linked
+list, newest edge first, so a graph that is loaded lists them as the one that was saved did.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trodden_service.core.arrays import Floats, Records, with_room
+from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.navigation.records import (
+    NONE,
+    Marks,
+    Record,
+    layout,
+    mark,
+    no_marks,
+    record,
+)
+from trodden_service.core.navigation.structs import Struct
+
+SIZE = layout(nodes="i8", edges="i8", long_links="i8")
+NODE = layout(
+    visits="i8",
+    tried="i8",  # a bit for each direction that an explorer found blocked
+    first_half="i4",
+    long_links="i4",
+    leader="i4",  # leader and followers are a union-find forest of the components
+    followers="i4",
+    pinned="?",  # does not drift
+)
+# `cost` is the length plus the price of any zones on the way, and infinite where one is closed.
+LINK = layout(ends=("i4", 2), next_half=("i4", 2), length="f8", cost="f8", long="?", one_way="?")
+
+
+class Graph(Struct):
+    size: Record
+    positions: Floats
+    pulls: Floats  # the drift that each node has gathered and not yet made
+    nodes: Records
+    edges: Records
+    long_links: NDArray[np.int32]
+    unsaved_nodes: Marks
+    unsaved_edges: Marks
+    reshaped: Marks  # nodes whose edges changed since the planners last looked
+
+
+def new_graph(positions: Floats, pulls: Floats, nodes: Records, edges: Records) -> Graph:
+    """Take the stored columns of `nodes` and `edges`, and work out the others."""
+    size = record(SIZE, nodes=len(nodes), edges=len(edges))
+    long_links = np.zeros(0, np.int32)
+    graph = Graph(size, positions, pulls, nodes, edges, long_links, *(no_marks() for _ in range(3)))
+    graph = graph_with_room(graph, len(nodes), len(edges))
+    _thread_all(graph)
+    return graph
+
+
+def graph_with_room(graph: Graph, nodes: int, edges: int) -> Graph:
+    node_rows, edge_rows = with_room(graph.nodes, nodes), with_room(graph.edges, edges)
+    return Graph(
+        graph.size,
+        with_room(graph.positions, len(node_rows)),
+        with_room(graph.pulls, len(node_rows)),
+        node_rows,
+        edge_rows,
+        with_room(graph.long_links, len(node_rows)),
+        with_room(graph.unsaved_nodes, len(node_rows) + 1),
+        with_room(graph.unsaved_edges, len(edge_rows) + 1),
+        with_room(graph.reshaped, len(node_rows) + 1),
+    )
+
+
+@lean_kernel
+def _thread_all(graph: Graph) -> None:
+    for node in range(graph.size.nodes):
+        isolate(graph, node)
+    for edge in range(graph.size.edges):
+        _thread(graph, edge)
+
+
+@inline
+def head(graph: Graph, half: int) -> int:
+    return int(graph.edges[half >> 1].ends[1 - (half & 1)])
+
+
+@inline
+def first_half(graph: Graph, node: int) -> int:
+    return int(graph.nodes[node].first_half)
+
+
+@inline
+def next_half(graph: Graph, half: int) -> int:
+    return int(graph.edges[half >> 1].next_half[half & 1])
+
+
+@inline
+def runs_this_way(graph: Graph, half: int) -> bool:
+    return half & 1 == 0 or not graph.edges[half >> 1].one_way
+
+
+@inline
+def cost_along(graph: Graph, half: int) -> float:
+    return float(graph.edges[half >> 1].cost) if runs_this_way(graph, half) else np.inf
+
+
+@inline
+def find_half(graph: Graph, source: int, target: int) -> int:
+    half = first_half(graph, source)
+    while half != NONE and head(graph, half) != target:
+        half = next_half(graph, half)
+    return half
+
+
+@inline
+def component(graph: Graph, node: int) -> int:
+    while graph.nodes[node].leader != node:
+        node = graph.nodes[node].leader
+    return node
+
+
+@inline
+def isolate(graph: Graph, node: int) -> None:
+    row = graph.nodes[node]
+    row.first_half, row.long_links, row.leader, row.followers = NONE, 0, node, 1
+
+
+@inline
+def append_edge(graph: Graph, source: int, target: int, long: bool, one_way: bool) -> int:
+    edge: int = graph.size.edges
+    row = graph.edges[edge]
+    row.ends[0], row.ends[1], row.long, row.one_way = source, target, long, one_way
+    graph.size.edges += 1
+    _thread(graph, edge)
+    return edge
+
+
+@inline
+def hand_over(graph: Graph, half: int, newcomer: int) -> None:
+    """Move the end of an edge that this half leaves from to a node that has no edges yet."""
+    edge, side = graph.edges[half >> 1], half & 1
+    owner = edge.ends[side]
+    before = first_half(graph, owner)
+    if before == half:
+        graph.nodes[owner].first_half = edge.next_half[side]
+    else:
+        while next_half(graph, before) != half:
+            before = next_half(graph, before)
+        graph.edges[before >> 1].next_half[before & 1] = edge.next_half[side]
+    edge.ends[side], edge.next_half[side] = newcomer, NONE
+    graph.nodes[newcomer].first_half = half
+    mark(graph.reshaped, owner)
+
+
+@helper
+def _thread(graph: Graph, edge: int) -> None:
+    row = graph.edges[edge]
+    for side in range(2):
+        node = graph.nodes[row.ends[side]]
+        row.next_half[side], node.first_half = node.first_half, 2 * edge + side
+        node.long_links += row.long
+    if row.long:
+        graph.long_links[graph.size.long_links] = edge
+        graph.size.long_links += 1
+    large, small = (
+        component(graph, head(graph, 2 * edge)),
+        component(graph, head(graph, 2 * edge + 1)),
+    )
+    if large != small:
+        if graph.nodes[large].followers < graph.nodes[small].followers:
+            large, small = small, large
+        graph.nodes[small].leader = large
+        graph.nodes[large].followers += graph.nodes[small].followers
+
+
+@helper
+def within_three_hops(graph: Graph, source: int, target: int) -> bool:
+    """Whether a neighbour of the source is the target, or is next to one of its neighbours."""
+    out = first_half(graph, source)
+    while out != NONE:
+        if _is_local_way(graph, out):
+            back = first_half(graph, target)
+            while back != NONE:
+                if _is_local_way(graph, back ^ 1):
+                    near_source, near_target = head(graph, out), head(graph, back)
+                    if (near_source == target) | (near_source == near_target):
+                        return True
+                    between = find_half(graph, near_source, near_target)
+                    if between != NONE and _is_local_way(graph, between):
+                        return True
+                back = next_half(graph, back)
+        out = next_half(graph, out)
+    return False
+
+
+@inline
+def _is_local_way(graph: Graph, half: int) -> bool:
+    return runs_this_way(graph, half) and not graph.edges[half >> 1].long

@@ -1,0 +1,161 @@
+"""Keeping every walked path connected, which Figure 1 alone does not.
+
+A stream's anchor is the last node that it saw, and its trail is the way from there to where it is
+now. When it comes to another node, the two are joined: directly, or by new nodes on the trail.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from trodden_service.core.arrays import Floats
+from trodden_service.core.jit import helper, inline
+from trodden_service.core.navigation.graph import find_half, runs_this_way, within_three_hops
+from trodden_service.core.navigation.records import NONE, Record, layout
+from trodden_service.core.navigation.search import find_nearest
+from trodden_service.core.navigation.sight import visible
+from trodden_service.core.navigation.space import copy_point, distance
+from trodden_service.core.navigation.walls import walls_block
+from trodden_service.core.navigation.world import World, add_node, link
+
+TRAIL_POINTS = 12
+
+STATUS = layout(
+    anchor="<i8",
+    points="<i8",  # in the trail. A stream that is nowhere yet has none.
+    fell="<i8",  # since the anchor
+    usual_step="<f8",
+    last_jump="<f8",
+    like_jumps="<i8",  # in a row
+)
+
+
+class Stream(NamedTuple):
+    status: Record
+    last_row: Floats  # NaN until there is one
+    trail: Floats
+
+
+def new_stream(dim: int, cursor: bytes | None = None) -> Stream:
+    memory = bytearray(STATUS.itemsize + (1 + TRAIL_POINTS) * dim * 8)
+    points = np.frombuffer(memory, "<f8", offset=STATUS.itemsize).reshape(-1, dim)
+    if cursor is None:
+        points[0] = np.nan
+    else:
+        memory[: len(cursor)] = cursor
+    return Stream(np.frombuffer(memory, STATUS, count=1)[0], points[0], points[1:])
+
+
+def cursor_of(stream: Stream) -> bytes:
+    parts = stream.status, stream.last_row, stream.trail[: stream.status["points"]]
+    return b"".join([part.tobytes() for part in parts])
+
+
+@inline
+def extend(stream: Stream, point: Floats) -> None:
+    copy_point(point, stream.trail[stream.status.points])
+    stream.status.points += 1
+
+
+@inline
+def restart(world: World, stream: Stream, anchor: int, point: Floats) -> None:
+    # The anchor may drift while the stream is away, so the trail starts where it was seen.
+    stream.status.anchor, stream.status.points, stream.status.fell = anchor, 0, False
+    extend(stream, world.graph.positions[anchor])
+    extend(stream, point)
+
+
+@inline
+def has_room(stream: Stream) -> bool:
+    return bool(0 < stream.status.points < TRAIL_POINTS - 1)
+
+
+@helper
+def wait(world: World, stream: Stream, point: Floats) -> int:
+    """If a point that sees no node can do without one for now, return the node that stands in.
+
+    In a volume, ground is a tangle of thin tubes, and a node at every bend would make many times
+    the nodes needed. So while it is within a radius of some node, a stream only keeps its trail.
+    """
+    nearest = world.found[:1]
+    if not has_room(stream) or not find_nearest(
+        world.index, world.space, point, world.rules.radius, nearest
+    ):
+        return NONE
+    if not stream.status.fell and visible(
+        world.sight, stream.trail[stream.status.points - 2], point
+    ):
+        stream.status.points -= 1
+    extend(stream, point)
+    return int(nearest[0].node)
+
+
+@helper
+def fall(world: World, stream: Stream, point: Floats) -> None:
+    """Follow a stream through the air, where it treads no ground and sees no node."""
+    if not has_room(stream):
+        node = add_node(world, point)
+        stream.status.fell = True
+        keep_connected(world, stream, node, point)
+        restart(world, stream, node, point)
+    else:
+        corner, last = (
+            stream.trail[stream.status.points - 2],
+            stream.trail[stream.status.points - 1],
+        )
+        so_far = distance(world.space, corner, last)
+        step = distance(world.space, last, point)
+        if stream.status.fell and so_far + step <= 2 * world.rules.tolerance:
+            stream.status.points -= 1
+        extend(stream, point)
+    stream.status.fell = True
+
+
+@inline
+def keep_connected(world: World, stream: Stream, node: int, point: Floats) -> None:
+    """The stream is at a point that sees this node. Make sure of a way here from its anchor."""
+    graph, anchor = world.graph, stream.status.anchor
+    if stream.status.points > 0 and anchor != node:
+        half = find_half(graph, anchor, node)
+        if half == NONE or not runs_this_way(graph, half):
+            _join(world, stream, node, point)
+
+
+@helper
+def _join(world: World, stream: Stream, node: int, point: Floats) -> None:
+    graph, one_way = world.graph, not world.rules.reversible
+    here = stream.status.anchor
+    goal = graph.positions[node]
+    if not visible(world.sight, graph.positions[here], goal) and within_three_hops(
+        graph, here, node
+    ):
+        return
+    extend(stream, point)
+    passed = NONE  # the trail's point that `here` stands on
+    while not visible(world.sight, graph.positions[here], goal):
+        ahead = stream.status.points - 1
+        while ahead > passed and not visible(
+            world.sight, graph.positions[here], stream.trail[ahead]
+        ):
+            ahead -= 1
+        falling = ahead == passed
+        if falling:
+            ahead += 1
+            if not _can_fall(world, stream, here, ahead):
+                return  # a new wall has cut the trail
+        if distance(world.space, stream.trail[ahead], goal) == 0:
+            link(world, here, node, True)
+            return
+        if distance(world.space, stream.trail[ahead], graph.positions[here]) > 0:
+            corner = add_node(world, stream.trail[ahead])
+            link(world, here, corner, one_way or falling)
+            here = corner
+        passed = ahead
+    link(world, here, node, one_way)
+
+
+@inline
+def _can_fall(world: World, stream: Stream, node: int, ahead: int) -> bool:
+    if not stream.status.fell or ahead == stream.status.points:
+        return False
+    return not walls_block(world.sight.walls, world.graph.positions[node], stream.trail[ahead])
