@@ -32,3 +32,5 @@ GRID_CELLS = 100_000_000
 GOALS = 1024
 ZONES = 4096
 EPISODES = 1_000_000  # in one request
+DECISIONS = 200_000_000  # in one request: episodes × max_decisions
+EXPLORERS = 256  # in one request

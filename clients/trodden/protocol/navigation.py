@@ -141,6 +141,12 @@ class Training(Message):
     episodes: int = Field(ge=1, le=limits.EPISODES, examples=[200])
     max_decisions: int = Field(100, ge=1, le=100_000)
 
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        if self.episodes * self.max_decisions > limits.DECISIONS:
+            raise ValueError(f"episodes × max_decisions may be at most {limits.DECISIONS:,}")
+        return self
+
 
 class LearningCurve(Message):
     """A row for each episode, which starts at a random node."""
