@@ -104,7 +104,7 @@ def _send(target: Map, tracks: list[Track]) -> int:
             held = _rows_held(target, track)
             progress.advance(task, held)
             for batch in track.batches(reach=radius, start=held):
-                target.observe(**dict(batch))
+                target.observe(**batch.model_dump(exclude_unset=True))
                 progress.advance(task, len(batch.positions))
             added += track.rows - held
     return added
