@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from trodden.errors import InvalidInput, TooLarge
-from trodden.protocol import limits
+from trodden.errors import InvalidInput
 from trodden.protocol.control import PLANNING_BEAT, ControlSpec
 from trodden.protocol.messages import (
     ActionQuery,
@@ -18,17 +17,19 @@ from trodden.protocol.messages import (
     ValueQuery,
 )
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
-from trodden_service.core.control.plan import CAUTIOUS, CURIOUS
+from trodden_service.core.control.exploration import mood_of_episode, stray
+from trodden_service.core.control.plan import CAUTIOUS
 from trodden_service.core.control.planner import make_plan
 from trodden_service.core.control.policy import DEPTH, Policy
+from trodden_service.core.control.rehearsal import Stage
 from trodden_service.core.control.repertoire import Repertoire
 from trodden_service.core.control.transitions import TURNOVER, Transitions, transition_dtype
 from trodden_service.core.state import Changes, Patch, State
+from trodden_service.kinds import checks
 from trodden_service.kinds.base import Job, Model, NodeValues
 
 _CLOCK = np.dtype([(name, "<i8") for name in ("starts", "endings", "draws", "planned")])
 _GROWTH = 0.2  # of the transitions, between one plan and the next
-_DRAWS, _PLANS = 0, 1  # the two series of random numbers
 
 
 class ControlModel(Model):
@@ -64,12 +65,7 @@ class ControlModel(Model):
         positions = batch.positions
         if not len(positions):
             return np.zeros(0, np.int64), cursor or b""
-        terminated = (
-            np.zeros(len(positions), bool) if batch.terminated is None else batch.terminated
-        )
-        first = np.concatenate([[not cursor], terminated[:-1]])
-        if batch.first is not None:
-            first |= batch.first
+        first, terminated = checks.episode_flags(batch, ended=not cursor)
         if not first.all():
             previous = np.frombuffer(cursor) if cursor else positions[0]
             self._transitions.add(self._joined(batch, previous, terminated, ~first))
@@ -83,8 +79,7 @@ class ControlModel(Model):
         ].tobytes()
 
     def nearest(self, query: NearestQuery) -> Nearest:
-        if query.visible:
-            raise InvalidInput("a control map knows no walls, so it cannot take visible")
+        checks.refuse_visible(query, self.kind)
         distances, nodes = self._nearest(query.positions, query.k)
         return Nearest.model_construct(nodes=nodes, distances=distances, generation=self.generation)
 
@@ -102,7 +97,7 @@ class ControlModel(Model):
         return self._plans.nodes.copy(), self._plans.edges.copy()
 
     def node_values(self, goal: str | None) -> NodeValues:
-        _refuse_goal(goal)
+        checks.refuse_goal(goal, self.kind)
         served = self._plans.served
         q = served.plan.q[CAUTIOUS] if served else np.zeros((0, self.spec.actions))
         return NodeValues(q.max(axis=1), q.argmax(axis=1))
@@ -128,10 +123,10 @@ class ControlModel(Model):
 
         def plan() -> Callable[[], None]:
             assert spec.max_nodes
-            rng = np.random.default_rng([spec.seed, _PLANS, count])
+            rng = np.random.default_rng([spec.seed, 0, count])
             made = make_plan(rows, spec.actions, spec.max_nodes, spec.discount, rng)
             latest = Policy(made, spec.discount)
-            serve = served is None or not latest.is_outplayed_by(served, starts)
+            serve = served is None or not Stage(latest, rows, rng).prefers(served, starts)
 
             def adopt() -> None:
                 self._plans.add(latest, serve)
@@ -148,12 +143,7 @@ class ControlModel(Model):
         """The transitions that end at the rows marked `joined`."""
         if batch.actions is None or batch.rewards is None:
             raise InvalidInput("a control map learns from actions and rewards, so it needs both")
-        wrong = joined & ((batch.actions < 0) | (batch.actions >= self.spec.actions))
-        if wrong.any():
-            raise InvalidInput(
-                f"row {wrong.argmax()} has action {batch.actions[wrong][0]}, "
-                f"but this map's actions are 0 to {self.spec.actions - 1}"
-            )
+        checks.check_actions(batch.actions, joined, self.spec.actions)
         rows = np.zeros(len(joined), transition_dtype(self.spec.dim))
         rows["origin"][0], rows["origin"][1:] = previous, batch.positions[:-1]
         rows["action"], rows["reward"] = batch.actions, batch.rewards
@@ -166,33 +156,26 @@ class ControlModel(Model):
         return self._plans.served.nearest(positions, k)
 
     def _explore(self, query: ActionQuery) -> Ints:
-        """Follow the latest plan: curiously until an episode has ended, then in every other one."""
+        """Follow the latest plan, so that its faults come to light, and stray from it at times."""
         starts, endings, draws, _ = self._clock.item()
-        mood = CAUTIOUS if endings and starts % 2 else CURIOUS
-        actions: Ints = self._q(self._plans.latest, mood, query).argmax(axis=1)
-        rng = np.random.default_rng([self.spec.seed, _DRAWS, draws])
-        random = rng.random(len(actions)) < (self.spec.epsilon if self._plans.latest else 1)
-        if random.any():
-            actions[random] = rng.integers(self.spec.actions, size=random.sum())
+        latest, mood = self._plans.latest, mood_of_episode(starts, endings > 0)
+        chosen: Ints = self._q(latest, mood, query).argmax(axis=1)
+        epsilon = self.spec.epsilon if latest else 1.0
+        stray(
+            chosen, self.spec.actions, epsilon, mood if latest else CAUTIOUS, self.spec.seed, draws
+        )
         self._clock["draws"] = draws + 1
-        return actions
+        return chosen
 
     def _q(self, policy: Policy | None, mood: int, query: ValueQuery) -> Floats:
-        _refuse_goal(query.goal)
+        checks.check_value_query(query, self.spec.actions, self.kind)
         if query.interpolation in ("i-som", "ci-som"):
             raise InvalidInput(
                 f"{query.interpolation} needs a lattice; a control map takes bmu or shepard, "
                 "and by default looks ahead through its model"
             )
-        if len(query.positions) * self.spec.actions > limits.RESULT_VALUES:
-            raise TooLarge(f"positions × actions is past the limit, {limits.RESULT_VALUES:,}")
         if policy is None:
             return np.zeros((len(query.positions), self.spec.actions))
         if query.interpolation == "bmu":
             return np.take(policy.plan.q[mood], policy.nearest(query.positions)[1][:, 0], axis=0)
         return policy.q_values(query.positions, mood, 0 if query.interpolation else DEPTH)
-
-
-def _refuse_goal(goal: str | None) -> None:
-    if goal is not None:
-        raise InvalidInput("only navigation maps have goals, and this is a control map")

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit
 
-from trodden_service.core.arrays import Floats, Records
+from trodden_service.core.arrays import Floats, Ints, Records
 from trodden_service.core.control.plan import ENDING, REWARD
 from trodden_service.core.control.support import TINY, around
 from trodden_service.core.control.trend import Trend, Waves, fit_log_odds, fit_trend
@@ -19,16 +19,27 @@ from trodden_service.core.control.trend import Trend, Waves, fit_log_odds, fit_t
 _TREND_WAVES = 384
 _ENDING_WAVES = 128
 _ENDING_SAMPLE = 3000
+_JUMP = 5
 _LOCAL_RIDGE = 0.03
 _SURPRISE_GAIN = 4.0  # log-odds for each unit of chance that the trend got wrong
 _FAMILIAR = 0.03  # transitions within this distance, on each axis, count as visits to a node
 _NEVER = -50.0
 
 
+class Evidence(NamedTuple):
+    """The transitions of one action that are nearest to each node, and what they say."""
+
+    ids: Ints  # node, rank
+    weights: Floats  # node, rank; each node's sum to 1
+    correction: Floats  # node, 1 + axis, output
+    error: Floats  # node: the mean squared distance by which the corrected model misses
+    doubt: Floats  # node: 1 / √(1 + visits)
+
+
 class Dynamics(NamedTuple):
     models: Floats  # node, action, 1 + axis, output
+    evidence: Evidence  # with an axis for the action after that for the node
     last_rewards: Floats  # node, action: what is paid if the episode does end there
-    doubt: Floats  # node, action: 1 / √(1 + visits)
     reward_range: Floats  # of the steps that end no episode
 
 
@@ -39,39 +50,60 @@ def fit_dynamics(rows: Records, nodes: Floats, actions: int, rng: np.random.Gene
     rewards = np.where(rows["terminated"], running.mean(), rows["reward"])
     targets = np.column_stack([rows["arrival"] - rows["origin"], rewards])
     waves = Waves.draw(_TREND_WAVES, dim, actions, rng)
-    trend, residuals = fit_trend(waves, rows["origin"], rows["action"], targets)
+    # So is a jump, as when an angle wraps. It is left to the local models.
+    lengths = np.linalg.norm(targets[:, :dim], axis=1)
+    smooth = lengths <= _JUMP * np.quantile(lengths, 0.9)
+    trend = fit_trend(waves, rows["origin"][smooth], rows["action"][smooth], targets[smooth])
+    residuals = targets - trend.at(rows["origin"], rows["action"])
     ending = _fit_ending(rows, rng)
     surprise = rows["terminated"] - expit(ending.at(rows["arrival"])[:, 0])
     residuals = np.column_stack([residuals, _SURPRISE_GAIN * surprise])
 
-    models = np.zeros((len(nodes), actions, 1 + dim, dim + 2))
-    doubt = np.ones((len(nodes), actions))
+    by_action = [_fit_nearby(rows, residuals, nodes, action) for action in range(actions)]
+    evidence = Evidence(*(np.stack(column, axis=1) for column in zip(*by_action, strict=True)))
+    models = evidence.correction.copy()
     for action in range(actions):
-        model, taken = models[:, action], rows["action"] == action
-        if taken.any():
-            model[:], doubt[:, action] = _fit_nearby(nodes, rows["origin"][taken], residuals[taken])
-        model[:, 0, :ENDING] += trend.at(nodes, action)
-        model[:, 1:, :ENDING] += trend.slopes(nodes, action)
-        arrivals = nodes + model[:, 0, :dim]
-        model[:, 0, ENDING:] += ending.at(arrivals)
-        model[:, 1:, ENDING:] += (np.eye(dim) + model[:, 1:, :dim]) @ ending.slopes(arrivals)
+        _add_trends(models[:, action], nodes, action, trend, ending)
     last_rewards = _last_rewards(rows, nodes[:, np.newaxis] + models[:, :, 0, :REWARD])
-    return Dynamics(models, last_rewards, doubt, np.array([running.min(), running.max()]))
+    return Dynamics(models, evidence, last_rewards, np.array([running.min(), running.max()]))
 
 
-def _fit_nearby(nodes: Floats, origins: Floats, targets: Floats) -> tuple[Floats, Floats]:
-    """Locally weighted linear regression around each node, and how far to doubt it."""
-    dim = nodes.shape[1]
-    distances, ids = around(KDTree(origins), nodes, 3 * (dim + 1))
-    reach = distances[:, -1:] + TINY
-    offsets = (origins[ids] - nodes[:, np.newaxis]) / reach[..., np.newaxis]
-    design = np.insert(offsets, 0, 1, axis=2)
-    weighted = design.mT * np.exp(-2 * (distances / reach) ** 2)[:, np.newaxis]
-    ridge = _LOCAL_RIDGE * np.eye(1 + dim)
-    fitted = np.asarray(np.linalg.solve(weighted @ design + ridge, weighted @ targets[ids]), float)
+def _fit_nearby(rows: Records, residuals: Floats, nodes: Floats, action: int) -> Evidence:
+    """Locally weighted linear regression around each node."""
+    count, dim = nodes.shape
+    wanted = 3 * (dim + 1)
+    ids, weights = np.zeros((count, wanted), np.int64), np.zeros((count, wanted))
+    taken = np.flatnonzero(rows["action"] == action)
+    if not len(taken):
+        return Evidence(
+            ids, weights, np.zeros((count, 1 + dim, dim + 2)), np.zeros(count), np.ones(count)
+        )
+    distances, nearby = around(KDTree(rows["origin"][taken]), nodes, wanted)
+    found, reach = nearby.shape[1], distances[:, -1:] + TINY
+    ids[:, :found], weights[:, :found] = taken[nearby], np.exp(-2 * (distances / reach) ** 2)
+
+    offsets = (rows["origin"][ids] - nodes[:, np.newaxis]) / reach[..., np.newaxis]
+    design, targets = np.insert(offsets, 0, 1, axis=2), residuals[ids]
+    weighted = design.mT * weights[:, np.newaxis]
+    fitted = np.linalg.solve(weighted @ design + _LOCAL_RIDGE * np.eye(1 + dim), weighted @ targets)
+    weights /= weights.sum(axis=1, keepdims=True)
+    errors = np.einsum("nr,nro->no", weights, (targets - design @ fitted) ** 2)
+    # Keep a correction only as far as it explains more than it leaves, or it would add noise.
+    explained = np.einsum("nr,nro->no", weights, targets**2) - errors
+    fitted *= np.clip(1 - errors / (explained + TINY**2), 0, 1)[:, np.newaxis]
     fitted[:, 1:] /= reach[..., np.newaxis]
-    visits = ids.shape[1] * dim * (_FAMILIAR / reach[:, 0]) ** 2
-    return fitted, (1 + visits) ** -0.5
+    visits = found * dim * (_FAMILIAR / reach[:, 0]) ** 2
+    return Evidence(ids, weights, fitted, errors[:, :REWARD].sum(axis=1), (1 + visits) ** -0.5)
+
+
+def _add_trends(model: Floats, nodes: Floats, action: int, trend: Trend, ending: Trend) -> None:
+    """Add the trends' tangents at the nodes. An ending depends on where the action arrives."""
+    model[:, 0, :ENDING] += trend.at(nodes, action)
+    model[:, 1:, :ENDING] += trend.slopes(nodes, action)
+    arrivals = nodes + model[:, 0, :REWARD]
+    arrival_slopes = np.eye(nodes.shape[1]) + model[:, 1:, :REWARD]
+    model[:, 0, ENDING:] += ending.at(arrivals)
+    model[:, 1:, ENDING:] += arrival_slopes @ ending.slopes(arrivals)
 
 
 def _fit_ending(rows: Records, rng: np.random.Generator) -> Trend:

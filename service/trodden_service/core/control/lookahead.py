@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Ints
-from trodden_service.core.control.plan import ENDING, REWARD, Plan
+from trodden_service.core.control.plan import CAUTIOUS, ENDING, REWARD, Plan
 from trodden_service.core.jit import helper, inline, kernel
 
 _NEGLIGIBLE = 1e-3
@@ -45,7 +45,9 @@ def simulate(plan: Plan, points: Floats, nodes: Ints, actions: Ints) -> tuple[Fl
     outputs = np.empty(points.shape[1] + 2)
     rewards, survival = np.empty(len(points)), np.empty(len(points))
     for row in range(len(points)):
-        rewards[row], survival[row] = _step(plan, nodes[row], actions[row], points[row], outputs)
+        rewards[row], survival[row] = _step(
+            plan, CAUTIOUS, nodes[row], actions[row], points[row], outputs
+        )
     return rewards, survival
 
 
@@ -53,24 +55,31 @@ def simulate(plan: Plan, points: Floats, nodes: Ints, actions: Ints) -> tuple[Fl
 def _roll_out(
     plan: Plan, mood: int, discount: float, depth: int, node: int, action: int, scratch: Scratch
 ) -> float:
-    """The mean of the 0-step to `depth`-step returns of an action, followed by greedy ones."""
+    """The mean of the 0-step to `depth`-step returns of an action, followed by greedy ones.
+
+    Each return has a say in proportion to the trust in all the steps that it rests on.
+    """
     node = _walk_to_nearest(plan, node, scratch)
     _blend(plan, mood, node, scratch)
-    total, earned, weight = scratch.q[action], 0.0, 1.0
+    total, earned, weight, say, all_say = scratch.q[action], 0.0, 1.0, 1.0, 1.0
     for _ in range(depth):
         if weight > _NEGLIGIBLE:
-            reward, survival = _step(plan, node, action, scratch.point, scratch.outputs)
+            say *= plan.trust[node, action]
+            if say < _NEGLIGIBLE:
+                break
+            reward, survival = _step(plan, mood, node, action, scratch.point, scratch.outputs)
             earned += weight * (reward + plan.bonuses[mood, node, action])
             weight *= discount * survival
             node = _walk_to_nearest(plan, plan.successors[node, action], scratch)
             action = _blend(plan, mood, node, scratch)
-        total += earned + weight * scratch.q[action]
-    return float(total / (depth + 1))
+        total += say * (earned + weight * scratch.q[action])
+        all_say += say
+    return float(total / all_say)
 
 
 @helper
 def _step(
-    plan: Plan, node: int, action: int, point: Floats, outputs: Floats
+    plan: Plan, mood: int, node: int, action: int, point: Floats, outputs: Floats
 ) -> tuple[float, float]:
     """Move a point by its node's model. Return the expected reward, and the chance of going on."""
     for output in range(len(outputs)):
@@ -83,7 +92,7 @@ def _step(
         point[axis] = min(max(point[axis] + outputs[axis], plan.low[axis]), plan.high[axis])
     survival = 1 / (1 + np.exp(outputs[ENDING]))
     running = min(max(outputs[REWARD], plan.reward_range[0]), plan.reward_range[1])
-    return survival * running + (1 - survival) * plan.last_rewards[node, action], survival
+    return survival * running + (1 - survival) * plan.last_rewards[mood, node, action], survival
 
 
 @helper

@@ -11,6 +11,8 @@ from trodden_service.core.arrays import Floats, Ints
 REWARD, ENDING = -2, -1
 # A plan is solved twice: with a fine for what the model is unsure of, and with a bonus for it.
 CAUTIOUS, CURIOUS = 0, 1
+# Below this trust, the model misses by more than values are blurred.
+ERRATIC = 0.02
 
 
 class Plan(NamedTuple):
@@ -26,8 +28,9 @@ class Plan(NamedTuple):
     neighbours: NDArray[np.int32]  # node, rank; a node is its own first
     blur: Floats  # the squared width over which values are blended around each node
     models: NDArray[np.float32]  # see `dynamics`
-    successors: Ints  # node, action: the other node that is nearest to where the action leads
-    last_rewards: Floats  # node, action
+    trust: Floats  # node, action: how much of a rollout's say outlasts this step
+    successors: Ints  # node, action: where the action most likely leads
     reward_range: Floats
+    last_rewards: Floats  # mood, node, action
     bonuses: Floats  # mood, node, action
     q: Floats  # mood, node, action

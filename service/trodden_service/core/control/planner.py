@@ -1,20 +1,18 @@
 """From transitions to a plan: grow a support, fit a model on it, and iterate values."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.spatial import KDTree
-from scipy.special import expit
 
-from trodden_service.core.arrays import Floats, Ints, Records
+from trodden_service.core.arrays import Floats, Records
 from trodden_service.core.control.dynamics import Dynamics, fit_dynamics
-from trodden_service.core.control.plan import ENDING, REWARD, Plan
-from trodden_service.core.control.support import TINY, around, grow, share
-from trodden_service.core.control.transitions import spread_of
+from trodden_service.core.control.plan import ERRATIC, Plan
+from trodden_service.core.control.process import Process, discretise, iterate_values, successors
+from trodden_service.core.control.support import TINY, around, grow
+from trodden_service.core.control.transitions import rescaled, spread_of
 
 _NEIGHBOURS = 24
-_FINE, _BONUS = 0.5, 1.0  # for complete doubt, in typical rewards
-_HORIZONS = 5  # sweeps stop when the discount has fallen to e⁻⁵
-_TOLERANCE = 1e-4
+_FINE = 0.5  # for complete doubt, in typical rewards
+_BONUS = 4.0  # likewise, in largest rewards
 
 
 def make_plan(
@@ -22,18 +20,21 @@ def make_plan(
 ) -> Plan:
     states = np.concatenate([transitions["origin"], transitions["arrival"]])
     centre, scale = states.mean(axis=0), 4 * spread_of(states)
-    rows = transitions.copy()
-    for column in ("origin", "arrival"):
-        rows[column] = (rows[column] - centre) / scale
+    rows = rescaled(transitions, centre, scale)
 
     chosen = grow(rows["origin"], max_nodes)
-    points = rows["origin"][chosen]
-    nodes = KDTree(points)
-    dynamics = fit_dynamics(rows, points, actions, rng)
-    successors, steps, rewards = _decision_process(nodes, dynamics)
-    stakes = np.array([-_FINE, _BONUS]) * _typical_reward(rows, discount)
-    bonuses = np.multiply.outer(stakes, dynamics.doubt)
+    nodes = KDTree(points := rows["origin"][chosen])
     distances, neighbours = around(nodes, points, _NEIGHBOURS)
+    blur = distances[:, : 2 * (nodes.m + 1)].max(axis=1) ** 2 / 3 + TINY
+
+    dynamics = fit_dynamics(rows, points, actions, rng)
+    trust = np.exp(-4 * dynamics.evidence.error / blur[:, np.newaxis])
+    process = discretise(nodes, dynamics, rows, trust < ERRATIC)
+    moods = (
+        _cautious(process, dynamics, rows, discount),
+        _curious(process, dynamics, rows, discount),
+    )
+    q, bonuses, last_rewards = map(np.array, zip(*moods, strict=True))
     return Plan(
         centre=centre,
         scale=scale,
@@ -43,52 +44,32 @@ def make_plan(
         points=points,
         visits=np.bincount(nodes.query(rows["origin"])[1], minlength=nodes.n),
         neighbours=neighbours.astype(np.int32),
-        blur=distances[:, : 2 * (nodes.m + 1)].max(axis=1) ** 2 / 3 + TINY,
+        blur=blur,
         models=dynamics.models.astype(np.float32),
-        successors=successors,
-        last_rewards=dynamics.last_rewards,
+        trust=trust,
+        successors=successors(process),
         reward_range=dynamics.reward_range,
+        last_rewards=last_rewards,
         bonuses=bonuses,
-        q=np.array([iterate_values(steps, rewards + bonus, discount) for bonus in bonuses]),
+        q=q,
     )
 
 
-def _decision_process(nodes: KDTree, dynamics: Dynamics) -> tuple[Ints, csr_array, Floats]:
-    """The model as a finite process on the nodes: successors, chances of each step, and rewards."""
-    outputs = dynamics.models[:, :, 0]
-    ending = expit(outputs[..., ENDING])
-    running = outputs[..., REWARD].clip(*dynamics.reward_range)
-    rewards = (1 - ending) * running + ending * dynamics.last_rewards
-
-    arrivals = nodes.data[:, np.newaxis] + outputs[..., :REWARD]
-    ids, weights = share(nodes, arrivals.reshape(-1, nodes.m))
-    chances = weights * (1 - ending).reshape(-1, 1)
-    row_starts = np.arange(0, ids.size + 1, ids.shape[1])
-    steps = csr_array((chances.ravel(), ids.ravel(), row_starts), shape=(len(ids), nodes.n))
-
-    closest = ids[:, :2].reshape(*rewards.shape, -1)
-    stays = closest[..., 0] == np.arange(nodes.n)[:, np.newaxis]
-    return np.where(stays, closest[..., -1], closest[..., 0]), steps, rewards
-
-
-def iterate_values(steps: csr_array, rewards: Floats, discount: float) -> Floats:
-    """Q by value iteration. `steps` has a row for each node and action, short of 1 if it may end.
-
-    Every sweep reads only the one before. In place it would take fewer, but what error is left
-    would then depend on the order of the nodes, and drown the small gaps between safe actions.
-    """
-    values, q = np.zeros(len(rewards)), rewards
-    tolerance = _TOLERANCE * np.abs(rewards).mean()
-    for _ in range(round(_HORIZONS / (1 - discount))):
-        q = rewards + discount * (steps @ values).reshape(rewards.shape)
-        previous, values = values, np.ascontiguousarray(q.T).max(axis=0)
-        if np.abs(values - previous).max() <= tolerance:
-            break
-    return q
-
-
-def _typical_reward(rows: Records, discount: float) -> float:
-    """The size of a step's reward. A rare prize counts as if it were paid over the horizon."""
+def _cautious(
+    process: Process, dynamics: Dynamics, rows: Records, discount: float
+) -> tuple[Floats, Floats, Floats]:
+    """A small fine keeps the served policy where the model has seen enough."""
     sizes = np.abs(rows["reward"])
-    running = np.where(rows["terminated"], 0, sizes).mean()
-    return float(max(running, (1 - discount) * sizes.max())) or 1.0
+    # A rare prize counts as if it were paid over the horizon, lest the fines outweigh it.
+    typical = max(np.where(rows["terminated"], 0, sizes).mean(), (1 - discount) * sizes.max())
+    bonus = -_FINE * typical * dynamics.evidence.doubt
+    return iterate_values(process, bonus, discount, restart=False), bonus, dynamics.last_rewards
+
+
+def _curious(
+    process: Process, dynamics: Dynamics, rows: Records, discount: float
+) -> tuple[Floats, Floats, Floats]:
+    """A large bonus draws an explorer to the unknown. It fears no ending, as more episodes come."""
+    bonus = _BONUS * (np.abs(rows["reward"]).max() or 1) * dynamics.evidence.doubt
+    q = iterate_values(process, bonus, discount, restart=True)
+    return q, bonus, dynamics.last_rewards + discount * q.max(axis=1).mean()

@@ -1,15 +1,13 @@
-"""A plan at work: its answers in the user's units, and how it fares against another plan."""
+"""A plan at work: its answers, in the user's units."""
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from trodden_service.core.arrays import Floats, Ints
-from trodden_service.core.control.lookahead import look_ahead, simulate
+from trodden_service.core.control.lookahead import look_ahead
 from trodden_service.core.control.plan import CAUTIOUS, Plan
 
 DEPTH = 16
-_REHEARSAL_STEPS = 400
-_OVER = 0.01  # an episode that is less likely than this to be still going on is dropped
 
 
 class Policy:
@@ -25,29 +23,10 @@ class Policy:
         return distances.reshape(-1, k), ids.reshape(-1, k)
 
     def q_values(self, positions: Floats, mood: int = CAUTIOUS, depth: int = DEPTH) -> Floats:
-        return look_ahead(self.plan, mood, self._discount, depth, *self._locate(positions))
+        return look_ahead(self.plan, mood, self._discount, depth, *self.locate(positions))
 
-    def is_outplayed_by(self, rival: "Policy", starts: Floats) -> bool:
-        """Whether the rival earns more in this plan's own model, by over a standard error."""
-        lead = self._rehearse(rival, starts) - self._rehearse(self, starts)
-        return bool(lead.mean() > lead.std() / np.sqrt(len(lead)))
-
-    def _rehearse(self, player: "Policy", starts: Floats) -> Floats:
-        """The return of an imagined episode from each start."""
-        positions, returns, going = starts.copy(), np.zeros(len(starts)), np.ones(len(starts))
-        for _ in range(_REHEARSAL_STEPS):
-            live = np.flatnonzero(going > _OVER)
-            if not len(live):
-                break
-            actions = player.q_values(positions[live]).argmax(axis=1)
-            points, nodes = self._locate(positions[live])
-            rewards, survival = simulate(self.plan, points, nodes, actions)
-            positions[live] = self.plan.centre + self.plan.scale * points
-            returns[live] += going[live] * rewards
-            going[live] *= survival
-        return returns
-
-    def _locate(self, positions: Floats) -> tuple[Floats, Ints]:
+    def locate(self, positions: Floats) -> tuple[Floats, Ints]:
+        """The positions scaled, and brought within what was seen, and their nearest nodes."""
         points = np.minimum(np.maximum(self._scaled(positions), self.plan.low), self.plan.high)
         return points, self._nodes.query(points)[1]
 

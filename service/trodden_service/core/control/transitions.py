@@ -25,6 +25,13 @@ def spread_of(points: Floats) -> Floats:
     return np.where(spread > 1e-12 * np.abs(points).max(axis=0), spread, 1.0)
 
 
+def rescaled(transitions: Records, centre: Floats, scale: Floats) -> Records:
+    rows = transitions.copy()
+    for column in ("origin", "arrival"):
+        rows[column] = (rows[column] - centre) / scale
+    return rows
+
+
 class Transitions:
     def __init__(self, dim: int, state: State) -> None:
         self._rows = state.get("transitions", np.zeros(0, transition_dtype(dim)))

@@ -47,7 +47,11 @@ class Trend(NamedTuple):
     level: Floats
 
     def at(self, points: Floats, actions: Ints | int = 0) -> Floats:
-        return self.waves.at(points, actions) @ self.weights + self.level
+        actions = np.broadcast_to(actions, len(points))
+        parts = [
+            self.waves.at(points[rows], actions[rows]) @ self.weights for rows in _blocks(points)
+        ]
+        return np.concatenate(parts) + self.level
 
     def slopes(self, points: Floats, action: int = 0) -> Floats:
         """The derivatives, by point, axis and output."""
@@ -55,20 +59,22 @@ class Trend(NamedTuple):
         return np.tensordot(self.waves.at(points, action, lead=np.pi / 2), terms, axes=1)
 
 
-def fit_trend(waves: Waves, points: Floats, actions: Ints, targets: Floats) -> tuple[Trend, Floats]:
-    """Ridge regression, and what it leaves unexplained."""
+def _blocks(points: Floats) -> list[slice]:
+    """The waves' heights at all the points at once would take hundreds of megabytes."""
+    return [slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)]
+
+
+def fit_trend(waves: Waves, points: Floats, actions: Ints, targets: Floats) -> Trend:
+    """Ridge regression."""
     level = targets.mean(axis=0)
     centred = targets - level
-    blocks = [slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)]
     gram = np.zeros((len(waves.amplitudes),) * 2)
     moments = np.zeros((len(gram), len(level)))
-    for block in blocks:
-        features = waves.at(points[block], actions[block])
+    for rows in _blocks(points):
+        features = waves.at(points[rows], actions[rows])
         gram += features.T @ features
-        moments += features.T @ centred[block]
-    trend = Trend(waves, _cross_validated_weights(gram, moments, centred), level)
-    fitted = np.concatenate([trend.at(points[block], actions[block]) for block in blocks])
-    return trend, targets - fitted
+        moments += features.T @ centred[rows]
+    return Trend(waves, _cross_validated_weights(gram, moments, centred), level)
 
 
 def _cross_validated_weights(gram: Floats, moments: Floats, targets: Floats) -> Floats:
