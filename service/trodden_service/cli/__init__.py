@@ -15,6 +15,7 @@ COMMANDS = {
     "export": "Write a map's graph, or the whole map, to a file.",
     "stats": "Show a map's statistics.",
     "route": "Find the shortest route between two points.",
+    "train": "Train a map on a Gymnasium environment.",
     "reproduce": "Run a paper's experiment, and write its figures.",
     "backup": "Copy every map into another database.",
 }

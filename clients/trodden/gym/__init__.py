@@ -1,0 +1,5 @@
+"""Trodden for Gymnasium."""
+
+from trodden.gym.agent import Agent
+
+__all__ = ["Agent"]
