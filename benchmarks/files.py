@@ -67,7 +67,7 @@ def _ingest(file: Path, rows: int, option: str, target: str) -> Row:
         arguments = ["ingest", next(names), str(file), "--radius", "1", option, target, "--json"]
         command = [sys.executable, "-m", "trodden_service.cli", *arguments]
         result = subprocess.run(command, capture_output=True, check=True)
-        assert json.loads(result.stdout)["observations"] == rows
+        assert json.loads(result.stdout)["added"] == rows
 
     return Row(f"`trodden ingest {option}`, {rows:,} rows", "s", seconds(ingest, repeats=2))
 

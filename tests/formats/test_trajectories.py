@@ -91,13 +91,13 @@ def test_how_a_file_is_cut_into_blocks_changes_nothing(read, monkeypatch):
         (KITTI, {"axes": ["11", "y"]}, "KITTI", [6, 7]),
         ("# a comment\n5.0 1 2 3 0 0 0 1\n", {}, "TUM", [1, 2, 3]),
         ("5.0 1 2 3 0 0 0 1\n", {"dim": 2}, "TUM", [1, 2]),
-        ("#timestamp, p_RS_R_x [m], p_RS_R_y [m], v_RS_R_x\n9,1,2,3\n", {}, "table", [1, 2]),
+        ("#timestamp, p_RS_R_x [m], p_RS_R_y [m], v_RS_R_x\n9,1,2,3\n", {}, "text", [1, 2]),
         ("VERTEX_SE2 0 1 2 3\nVERTEX_XY 1 8 8\nEDGE_SE2 0 1 9 9\n", {}, "g2o", [1, 2]),
         ("VERTEX_SE3:QUAT 0 1 2 3 0 0 0 1\n", {}, "g2o", [1, 2, 3]),
-        ("1,2\n3,4\n", {}, "table", [3, 4]),
-        ("goal_x,goal_y,Y,X\n9,9,2,1\n", {}, "table", [1, 2]),
-        ("obs_0,obs_1,obs_2,obs_3,reward\n1,2,3,4,5\n", {}, "table", [1, 2, 3, 4]),
-        ("angle\tspeed\tnote\n1\t2\tall well\n", {"axes": ["Speed", "angle"]}, "table", [2, 1]),
+        ("1,2\n3,4\n", {}, "text", [3, 4]),
+        ("goal_x,goal_y,Y,X\n9,9,2,1\n", {}, "text", [1, 2]),
+        ("obs_0,obs_1,obs_2,obs_3,reward\n1,2,3,4,5\n", {}, "text", [1, 2, 3, 4]),
+        ("angle\tspeed\tnote\n1\t2\tall well\n", {"axes": ["Speed", "angle"]}, "text", [2, 1]),
     ],
 )
 def test_the_position_is_found(read, content, wanted, format, last):

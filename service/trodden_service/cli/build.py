@@ -7,11 +7,13 @@ from typing import Annotated
 
 import typer
 
-from trodden import InvalidInput
+from trodden import Conflict, InvalidInput
 from trodden.protocol.navigation import Grid
 from trodden_service.cli.making import Radius, choose_radius, find_map, new_map, radius_option
 from trodden_service.cli.options import Db, Json, MapName, Url, open_world, report
 from trodden_service.formats.occupancy import grow_walls, read_grid
+
+BUILT = {"dim": 2, "visibility": "walls", "reversible": True}
 
 
 def run(
@@ -36,12 +38,12 @@ def run(
         target = find_map(world, name, radius)
         if target is None:
             radius = choose_radius(radius, _suitable(grid, free))
-            target = stack.enter_context(
-                new_map(world, name, dim=2, radius=radius, visibility="walls")
-            )
+            target = stack.enter_context(new_map(world, name, radius=radius, **BUILT))
+        elif any(getattr(target.spec, key, None) != value for key, value in BUILT.items()):
+            raise Conflict(f"{name} exists, and is not a reversible 2-D map with visibility walls")
         target.set_walls(grid=grid)
         size = target.cover()
-    report({"map": name, "radius": target.spec.radius, "free_cells": free, **dict(size)}, as_json)
+    report({"map": name, "radius": target.spec.radius, **dict(size)}, as_json)
 
 
 def _suitable(grid: Grid, free: int) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 from trodden import Conflict, InvalidInput, Map, World
-from trodden_service.cli.making import Radius, choose_radius, find_map, new_map
+from trodden_service.cli.making import Radius, choose_radius, find_map, new_map, outline
 from trodden_service.cli.options import Db, Json, MapName, Url, open_world, report
 from trodden_service.formats.nav2 import read_nav2
 
@@ -32,9 +32,7 @@ def run(
             made = world.restore_map(name, file.read_bytes())
         else:
             made = _from_nav2(world, name, file, radius)
-        stats = made.stats()
-    counts = {key: stats[key] for key in ("nodes", "edges", "one_way_edges")}
-    report({"map": name, "kind": made.spec.kind, **counts}, as_json)
+        report(outline(made), as_json)
 
 
 def _from_nav2(world: World, name: str, file: Path, radius: float | None) -> Map:

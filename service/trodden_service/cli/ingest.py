@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -11,8 +11,9 @@ from rich.progress import Progress
 
 from trodden import InvalidInput, Map, TooLarge, World
 from trodden.protocol import limits
-from trodden_service.cli.making import Radius, choose_radius, find_map, say
+from trodden_service.cli.making import Radius, choose_radius, find_map, outline, say
 from trodden_service.cli.options import Db, Json, MapName, Url, open_world, report
+from trodden_service.core.arrays import Floats
 from trodden_service.formats.trajectories import Track, Wanted, open_track
 
 Files = Annotated[
@@ -62,7 +63,8 @@ def run(
             if not existing and _holds_only(target, tracks):
                 target.delete()
             raise
-        report(_summary(target, tracks, added), as_json)
+        rows = sum(track.rows for track in tracks)
+        report({**outline(target), "rows": rows, "added": added}, as_json)
 
 
 def _roles(pairs: list[str]) -> dict[str, str]:
@@ -76,7 +78,7 @@ def _description(track: Track) -> str:
     if track.format == "KITTI" and position == "x, z":
         position += " (the ground plane; --columns x,y,z keeps the height)"
     uses = [f"{role} from {column}" for role, column in track.roles.items()]
-    read = f"{track.path}: {track.rows:,} {track.format} rows; position from {position}"
+    read = f"{track.path}: {track.rows:,} rows of {track.format}; position from {position}"
     return "; ".join([read, *uses])
 
 
@@ -88,7 +90,7 @@ def _create(world: World, name: str, radius: float | None, tracks: list[Track]) 
     return world.create_map(name, dim=len(tracks[0].axes), radius=choose_radius(radius, suitable))
 
 
-def _corners(tracks: list[Track]) -> Any:
+def _corners(tracks: list[Track]) -> Floats:
     return np.array([corner for track in tracks for corner in (track.low, track.high)])
 
 
@@ -118,14 +120,3 @@ def _holds_only(target: Map, tracks: list[Track]) -> bool:
     """Whether nobody else has written to the map since it was created."""
     ours = {track.stream: _rows_held(target, track) for track in tracks}
     return bool(target.stats()["observations"] == sum(ours.values()))
-
-
-def _summary(target: Map, tracks: list[Track], added: int) -> dict[str, Any]:
-    stats = target.stats()
-    return {
-        "map": target.name,
-        "radius": getattr(target.spec, "radius", None),
-        "rows": sum(track.rows for track in tracks),
-        "added": added,
-        **{key: stats[key] for key in ("observations", "nodes", "edges", "components")},
-    }

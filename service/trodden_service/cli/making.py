@@ -51,6 +51,17 @@ def choose_radius(asked: float | None, suitable: float) -> float:
     return radius
 
 
+def outline(made: Map) -> dict[str, Any]:
+    """The size of a map, at less cost than its statistics."""
+    picture = made.picture()
+    return {
+        "map": made.name,
+        "radius": getattr(made.spec, "radius", None),
+        "nodes": len(picture.positions),
+        "edges": len(picture.edges),
+    }
+
+
 @contextmanager
 def new_map(world: World, name: str, **spec: Any) -> Iterator[Map]:
     """Create a navigation map, and delete it again if filling it fails."""

@@ -75,8 +75,8 @@ def find_layout(lines: list[str], axes: Sequence[str]) -> Layout:
         names = _names(lines[header], delimiter)
         if axis_families(names) or not _recognised(lines[start], delimiter):
             units = header + 1 < start and _gives_units(split(lines[header + 1], delimiter))
-            return Layout("table", names, delimiter, header + 2 + units, lines[header])
-    format, names = _recognised(lines[start], delimiter) or ("table", [""] * width)
+            return Layout("text", names, delimiter, header + 2 + units, lines[header])
+    format, names = _recognised(lines[start], delimiter) or ("text", [""] * width)
     return Layout(format, names, delimiter, start + 1)
 
 
