@@ -9,6 +9,7 @@ import typer
 # Only the command that is asked for is imported, so that `--help` is quick.
 COMMANDS = {
     "serve": "Serve the maps in a database.",
+    "demo": "Serve, and let an agent map a small world and cross it.",
     "ingest": "Add recorded trajectories to a map.",
     "build": "Make a map from an occupancy grid.",
     "import": "Make a map from a Nav2 route graph or an archive.",

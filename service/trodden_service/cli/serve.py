@@ -1,6 +1,7 @@
 """`trodden serve`"""
 
 import logging
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -14,8 +15,12 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 
 def run(db: ServedDb = "trodden.db", host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve the maps in a database, which is created if it does not exist."""
+    start(db, host, port)
+
+
+def start(db: str, host: str, port: int, on_ready: Callable[[str], object] | None = None) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("trodden_service").setLevel(logging.INFO)
     from trodden_service.api.server import serve
 
-    serve(db, host, port)
+    serve(db, host, port, on_ready)
