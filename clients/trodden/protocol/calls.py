@@ -93,6 +93,11 @@ class Request(NamedTuple):
     # Batches to observe first. The reply does not wait for their commit, nor acknowledge them.
     ahead: Sequence[Any] | None = None
 
+    @property
+    def writes(self) -> bool:
+        """Whether the call itself, once checked, changes the map. Exploring does."""
+        return self.call.writes or (self.call.name == "actions" and self.body.explore)
+
 
 @cache
 def adapter(message_type: Any) -> TypeAdapter[Any]:

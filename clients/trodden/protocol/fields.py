@@ -14,7 +14,18 @@ class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+def _refuse_text(rows: list[Any]) -> None:
+    """NumPy would pad every number to the length of the longest text, so look before it does."""
+    while (kinds := set(map(type, rows))).isdisjoint((str, bytes)):
+        if list not in kinds:
+            return
+        rows = [value for row in rows if isinstance(row, list) for value in row]
+    raise ValueError("every value must be a number")
+
+
 def _checked(value: object, dtype: DTypeLike, ndim: int, finite: bool) -> NDArray[Any]:
+    if isinstance(value, list):
+        _refuse_text(value)
     try:
         array = np.asarray(value)
     except ValueError:
@@ -67,6 +78,8 @@ Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Positive = Annotated[float, Field(ge=1 / limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Dim = Annotated[int, Field(ge=1, le=limits.DIM)]
+# With a greatest length, checking stops there, rather than listing a fault for every item.
+Coordinates = Annotated[list[Number], Field(max_length=limits.DIM)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Serial = Annotated[int, Field(ge=0, lt=2**62)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.\-]*$", max_length=128)]

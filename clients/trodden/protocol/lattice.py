@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from trodden.protocol import limits
-from trodden.protocol.fields import Dim, Fraction, Message, Number, Positive, Seed
+from trodden.protocol.fields import Coordinates, Dim, Fraction, Message, Positive, Seed
 from trodden.protocol.messages import Policy
 
 Count = Annotated[int, Field(ge=1, lt=2**62)]
@@ -44,8 +44,8 @@ class LatticeSpec(Message):
     kind: str
     dim: Dim = Field(examples=[2])
     shape: list[Count] = Field([10, 10], min_length=1, max_length=limits.LATTICE_AXES)
-    low: list[Number] = Field(examples=[[0, 0]], description="Scaled to 0 on each axis.")
-    high: list[Number] = Field(examples=[[1, 1]], description="Scaled to 1 on each axis.")
+    low: Coordinates = Field(examples=[[0, 0]], description="Scaled to 0 on each axis.")
+    high: Coordinates = Field(examples=[[1, 1]], description="Scaled to 1 on each axis.")
     actions: int | None = Field(None, ge=1, le=limits.ACTIONS)
     schedule: Schedule | None = None
     q_learning: QLearning = Field(default_factory=QLearning)

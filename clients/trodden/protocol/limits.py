@@ -1,6 +1,21 @@
 """The limits past which a request is refused."""
 
+# One body
 BODY_BYTES = 256 * 2**20
+FRAME_BYTES = 16 * 2**20  # on a WebSocket
+BODY_VALUES = 20_000_000  # in lists, as opposed to msgpack's raw arrays
+BODY_LISTS = 4_000_000
+BODY_FIELDS = 65_536
+AHEAD = 4096  # batches in one frame
+SILENT_SECONDS = 60  # in the middle of a body, or after a ping
+
+# What a server holds at once, running or waiting
+HELD_CALLS = 4096
+HELD_SLOW_CALLS = 64
+HELD_BYTES = 2**30
+SOCKETS = 8192
+
+# Every map
 BATCH_ROWS = 1_000_000
 DIM = 256
 MAGNITUDE = 1e15  # of any coordinate or reward

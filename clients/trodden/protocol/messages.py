@@ -1,6 +1,6 @@
 """The requests and replies that every kind of map shares."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -90,7 +90,7 @@ class QValues(Message):
 class ActionQuery(ValueQuery):
     explore: bool = False
     policy: Policy | None = Field(None, description="How a som or dsom chooses.")
-    agents: list[StreamName] | None = Field(
+    agents: Annotated[list[StreamName], Field(fail_fast=True)] | None = Field(
         None, description="Who is at each position, so that explorers keep their own frontiers."
     )
 

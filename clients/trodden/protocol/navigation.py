@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from trodden.protocol import limits
 from trodden.protocol.fields import (
     Bitmap,
+    Coordinates,
     Dim,
     Flags,
     Fraction,
@@ -61,8 +62,12 @@ class NavigationSpec(Message):
     )
     long_links: LongLinks = Field(default_factory=LongLinks)
     drift: Drift = Field(default_factory=Drift)
-    scale: list[Positive] | None = Field(None, description="Multiplies distances on each axis.")
-    period: list[Positive | None] | None = Field(None, description="Where each axis wraps.")
+    scale: list[Positive] | None = Field(
+        None, max_length=limits.DIM, description="Multiplies distances on each axis."
+    )
+    period: list[Positive | None] | None = Field(
+        None, max_length=limits.DIM, description="Where each axis wraps."
+    )
     max_step: Positive | None = Field(
         None, description="A longer step is a teleport. By default each stream's pace decides."
     )
@@ -123,7 +128,7 @@ class Size(Message):
 
 
 class Goal(Message):
-    position: list[Number] = Field(examples=[[0.8, 0.1]])
+    position: Coordinates = Field(examples=[[0.8, 0.1]])
     radius: Positive | None = Field(None, description="By default the map's own.")
     reward: Positive = 100.0
     solver: Literal["plan", "q-learning"] = "plan"
@@ -182,19 +187,19 @@ class Routes(Message):
 
 
 class Ball(Message):
-    center: list[Number]
+    center: Coordinates
     radius: Positive
 
 
 class Box(Message):
-    low: list[Number]
-    high: list[Number]
+    low: Coordinates
+    high: Coordinates
 
 
 class Gate(Ball):
     """A disc that faces along `normal`. In two dimensions that is a line across the way."""
 
-    normal: list[Number]
+    normal: Coordinates
 
 
 class Zone(Message):

@@ -38,7 +38,7 @@ def _pack_array(value: Any) -> Any:
     return msgpack.ExtType(code, shape + value.astype(_DTYPES[code], copy=False).tobytes())
 
 
-def _unpack_array(code: int, data: bytes) -> Any:
+def unpack_array(code: int, data: bytes) -> Any:
     shape = struct.unpack_from(f"<{data[0]}I", data, 1)
     values = np.frombuffer(data, _DTYPES[code], offset=1 + 4 * len(shape)).reshape(shape)
     return values != 0 if code == _CODES["b"] else values.copy()
@@ -49,9 +49,9 @@ def to_msgpack(value: object) -> bytes:
     return packed
 
 
-def from_msgpack(data: bytes) -> Any:
+def from_msgpack(data: bytes, **options: Any) -> Any:
     try:
-        return msgpack.unpackb(data, ext_hook=_unpack_array)
+        return msgpack.unpackb(data, **{"ext_hook": unpack_array, **options})
     except (ValueError, LookupError, OverflowError, struct.error) as error:
         raise InvalidInput(f"the body is not valid msgpack: {error!r:.200}") from None
 

@@ -14,6 +14,7 @@ from trodden.protocol import limits, wire
 from trodden.protocol.calls import CALLS, Request, adapter, parse
 from trodden.protocol.fields import Name
 from trodden.protocol.maps import Document
+from trodden.protocol.tokens import checked_token
 from trodden.transport.refusal import refusal
 from trodden.transport.socket import CONNECT_SECONDS, Socket
 
@@ -44,7 +45,7 @@ class _Line:
 class Remote:
     def __init__(self, url: str, token: str | None, websocket: bool, patience: float) -> None:
         self._url = url.rstrip("/")
-        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._headers = {"Authorization": f"Bearer {checked_token(token)}"} if token else {}
         self._websocket = websocket
         self._patience = patience
         self._idle: deque[_Line] = deque()

@@ -1,58 +1,68 @@
 """From the event loop to the engine: small calls run on the loop, and the rest in threads."""
 
 import asyncio
-import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
-from trodden.errors import TroddenError
-from trodden.protocol.calls import Request
+from trodden.errors import Forbidden
+from trodden.protocol import limits
+from trodden.protocol.calls import CALLS, Request
+from trodden_service.api.decoding import SMALL_BYTES
+from trodden_service.api.lanes import Budget, Lane, Result
 from trodden_service.engine.checks import parsed
 from trodden_service.engine.engine import Engine
 from trodden_service.engine.open_map import Stale
 
-log = logging.getLogger(__name__)
+READ_ONLY = "the token is read-only, and this call would change the map"
 
-Result = TypeVar("Result")
-
-_SMALL_BYTES = 2**16
+_REPORTS = ("stats", "graph", "archive")
+_BUILDS = ("train", "cover", "restore", "set_network", "set_walls")
 
 
 class Dispatcher:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        # Apart, so that statistics and training cannot take every thread from agents' steps.
-        self._step_threads = ThreadPoolExecutor(64, "trodden-step")
-        self._other_threads = ThreadPoolExecutor(16, "trodden-call")
+        self.sockets = Budget("sockets", limits.SOCKETS)
+        self.body_bytes = Budget("body bytes", limits.HELD_BYTES)
+        self._calls = Budget("calls", limits.HELD_CALLS)
+        # Apart, so that no sort of call can take every thread from another.
+        steps = Lane("steps", 64, limits.HELD_CALLS)
+        reports = Lane("reports", 4, limits.HELD_SLOW_CALLS)
+        builds = Lane("builds", 4, limits.HELD_SLOW_CALLS)
+        others = Lane("other calls", 32, limits.HELD_CALLS)
+        self._decoding = Lane("bodies to decode", 2, limits.HELD_CALLS)
+        self._lanes = steps, reports, builds, others, self._decoding
+        self._lane_of = {name: steps if call.step else others for name, call in CALLS.items()}
+        self._lane_of |= dict.fromkeys(_REPORTS, reports) | dict.fromkeys(_BUILDS, builds)
+
+    def budgets(self) -> list[Budget]:
+        return [self.sockets, self.body_bytes, self._calls, *(lane.budget for lane in self._lanes)]
+
+    async def check(self, read: Callable[[], Request], size: int) -> Request:
+        """Decode a request of `size` bytes with `read`, and check it."""
+        if size > SMALL_BYTES:
+            return await self._decoding.run(lambda: parsed(read()))
+        return parsed(read())
 
     async def answer(
-        self, read: Callable[[], Request], size: int, write: Callable[[Any], Result]
+        self, request: Request, may_write: bool, encode: Callable[[Any], Result]
     ) -> Result:
-        """Decode a request of `size` bytes with `read`, and encode its reply with `write`."""
-        run = asyncio.get_running_loop().run_in_executor
-        if size > _SMALL_BYTES:
-            request = await run(self._step_threads, lambda: parsed(read()))
-        else:
-            request = parsed(read())
-        if answer := self.engine.quick(request):
-            with suppress(Stale):
-                if answer.ticket:
-                    await asyncio.wrap_future(answer.ticket)
-                return write(answer.reply)
-        threads = self._step_threads if request.call.step else self._other_threads
-        return await run(threads, lambda: write(self.engine.call(request)))
+        if not may_write and (request.writes or request.ahead):
+            raise Forbidden(READ_ONLY)
+        self._calls.take()
+        try:
+            if answer := self.engine.quick(request):
+                with suppress(Stale):
+                    if answer.ticket:
+                        await asyncio.wrap_future(answer.ticket)
+                    return encode(answer.reply)
+            lane = self._lane_of[request.call.name]
+            return await lane.run(lambda: encode(self.engine.call(request)))
+        finally:
+            self._calls.give_back()
 
     def close(self) -> None:
-        self._step_threads.shutdown()
-        self._other_threads.shutdown()
+        for lane in self._lanes:
+            lane.close()
         self.engine.close()
-
-
-def explained(error: Exception) -> TroddenError:
-    """The error to report. One that was not foreseen goes to the log."""
-    if isinstance(error, TroddenError):
-        return error
-    log.error("A call failed", exc_info=error)
-    return TroddenError(f"internal error ({type(error).__name__}): see the server's log")

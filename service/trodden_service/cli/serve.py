@@ -1,6 +1,6 @@
 """`trodden serve`"""
 
-import logging
+import gc
 from collections.abc import Callable
 from typing import Annotated
 
@@ -9,7 +9,9 @@ import typer
 ServedDb = Annotated[
     str, typer.Option("--db", envvar="TRODDEN_DB", help="An SQLite file or a postgresql:// URL.")
 ]
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Host = Annotated[
+    str, typer.Option(help="The address to listen on. Beyond loopback, set $TRODDEN_TOKEN.")
+]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
@@ -19,8 +21,7 @@ def run(db: ServedDb = "trodden.db", host: Host = "127.0.0.1", port: Port = 8000
 
 
 def start(db: str, host: str, port: int, on_ready: Callable[[str], object] | None = None) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("trodden_service").setLevel(logging.INFO)
+    gc.disable()  # until the server is ready: collecting would take a fifth of the start
     from trodden_service.api.server import serve
 
     serve(db, host, port, on_ready)

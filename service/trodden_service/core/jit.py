@@ -1,7 +1,6 @@
 """How Trodden compiles: one set of Numba options, and a cache that cannot go stale."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from trodden_service.core.cache import folder_for
 from trodden_service.core.linking import linked_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,6 +56,4 @@ def _cache_folder(package: Path) -> Path:
     digest = hashlib.sha256(f"bounds checked: {numba.config.BOUNDSCHECK}".encode())
     for source in sorted({*_CORE.glob("*.py"), *package.glob("*.py")}):
         digest.update(source.read_bytes())
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
-    root = Path(os.environ.get("TRODDEN_CACHE", user_cache / "trodden"))
-    return root / f"{package.name}-{digest.hexdigest()[:16]}"
+    return folder_for(package.name, digest.hexdigest())

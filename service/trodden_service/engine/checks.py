@@ -1,8 +1,9 @@
 """The checks that every request and every archive passes before a model sees it."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from trodden.errors import InvalidInput, TooLarge
 from trodden.protocol import limits
@@ -11,6 +12,8 @@ from trodden.protocol.fields import Name
 from trodden.protocol.messages import Observations
 from trodden_service.core.state import State
 from trodden_service.store.patches import alike
+
+_AHEAD = Annotated[list[Observations], Field(max_length=limits.AHEAD, fail_fast=True)]
 
 
 def parsed(request: Request) -> Request:
@@ -23,7 +26,7 @@ def parsed(request: Request) -> Request:
     else:
         item = None
     if ahead is not None:
-        ahead = parse(list[Observations], ahead, "ahead")
+        ahead = parse(_AHEAD, ahead, "ahead")
         if any(batch.seq is None for batch in ahead):
             raise InvalidInput("a batch that goes ahead needs a stream and a seq")
     return Request(call, name, item, parse(call.body, body, "body") if call.body else None, ahead)

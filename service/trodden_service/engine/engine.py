@@ -147,8 +147,7 @@ class Engine:
         self._committer.drop(opened, Stale("the map is being reloaded"))
 
     def _apply(self, opened: OpenMap, request: Request, *, slow: bool) -> Answer:
-        call, ahead = request.call, request.ahead or ()
-        writes = call.writes or (call.name == "actions" and request.body.explore)
+        call, ahead, writes = request.call, request.ahead or (), request.writes
         if opened.ledger.frozen and (writes or ahead) and call.name != "freeze":
             raise Conflict(f"map {request.name!r} is frozen")
         for message in (*ahead, request.body):
