@@ -6,6 +6,7 @@ import numpy as np
 
 from trodden_service.core.arrays import Floats, Records
 from trodden_service.core.jit import helper, inline
+from trodden_service.core.navigation.flood import bent_way
 from trodden_service.core.navigation.graph import cost_along, first_half, head, next_half
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.search import find_nearest
@@ -55,6 +56,8 @@ def find_access(world: World, position: Floats, leaving: bool, access: Access) -
         return
     if fraction_on_ground(world.sight, position, position) == 1:
         _by_sight(world, position, REACH * world.rules.radius, access)
+        if state.doors == 0 and world.rules.patient:
+            _by_bent_way(world, position, access)
         if state.doors == 0:
             _by_sight(world, position, np.inf, access)
     if state.doors == 0:
@@ -79,6 +82,19 @@ def _by_sight(world: World, position: Floats, reach: float, access: Access) -> N
         _add_door(world, access, seen.node)
         if seen.distance == 0:
             return  # from a node itself, the ways on are its edges
+
+
+@inline
+def _by_bent_way(world: World, position: Floats, access: Access) -> None:
+    corners = access.points[MAX_POINTS // 2 :]
+    node, count = bent_way(world, position, corners)
+    for place in range(count - 1, 0, -1):
+        if toll(world.zones, world.space, corners[place], corners[place - 1], NONE, NONE) == np.inf:
+            return
+        copy_point(corners[place], access.points[count - 1 - place])
+    if node != NONE:
+        access.state.points = count - 1
+        _add_door(world, access, node)
 
 
 @inline

@@ -25,6 +25,8 @@ from trodden_service.core.navigation.structs import Struct
 
 MAX_DIM = 3
 
+FACES = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
+
 TILE = layout(x="<i8", y="<i8", z="<i8", bits="<i8")
 LATTICE = layout(tiles="i8", tile_log2="i8", density=("f8", MAX_DIM), around=("i8", MAX_DIM))
 
@@ -150,7 +152,7 @@ def _traverse(cells: Cells, space: Space, start: Floats, end: Floats, treading: 
     time = 0.0
     while time < 1:
         if treading:
-            for dx, dy, dz in _FACES[: 2 * space.dim + 1]:
+            for dx, dy, dz in FACES[: 2 * space.dim + 1]:
                 _mark_cell(cells, x + dx, y + dy, z + dz)
         elif not is_marked(cells, x, y, z):
             return time
@@ -162,9 +164,6 @@ def _traverse(cells: Cells, space: Space, start: Floats, end: Floats, treading: 
         else:
             z, next_z = z + step_z, next_z + interval_z
     return 1.0
-
-
-_FACES = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
 
 
 @helper

@@ -29,7 +29,7 @@ def perceive_cells(world: World, budget: Record, stream: Stream, cells: Ints, ow
     Return how many were done before the arrays might overflow.
     """
     frame, width = world.sight.walls.frame, world.sight.walls.blocked.shape[1]
-    centre = stream.trail[-1]
+    centre = stream.last_row
     for done, cell in enumerate(cells):
         if not room_for(world, budget, 3):
             return done
@@ -49,4 +49,4 @@ def _connect(world: World, stream: Stream, source: int, column: int, row: int, t
     if source >= 0 and source != target:
         cell_centre(world.sight.walls.frame, column, row, world.spot)
         restart(world, stream, source, world.spot)
-        keep_connected(world, stream, target, stream.trail[-1])
+        keep_connected(world, stream, target, stream.last_row)

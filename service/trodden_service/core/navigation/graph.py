@@ -28,6 +28,7 @@ NODE = layout(
     long_links="i4",
     leader="i4",  # leader and followers are a union-find forest of the components
     followers="i4",
+    queued="?",  # scratch for breadth-first searches
     pinned="?",  # does not drift
 )
 # `cost` is the length plus the price of any zones on the way, and infinite where one is closed.
@@ -171,28 +172,3 @@ def _thread(graph: Graph, edge: int) -> None:
             large, small = small, large
         graph.nodes[small].leader = large
         graph.nodes[large].followers += graph.nodes[small].followers
-
-
-@helper
-def within_three_hops(graph: Graph, source: int, target: int) -> bool:
-    """Whether a neighbour of the source is the target, or is next to one of its neighbours."""
-    out = first_half(graph, source)
-    while out != NONE:
-        if _is_local_way(graph, out):
-            back = first_half(graph, target)
-            while back != NONE:
-                if _is_local_way(graph, back ^ 1):
-                    near_source, near_target = head(graph, out), head(graph, back)
-                    if (near_source == target) | (near_source == near_target):
-                        return True
-                    between = find_half(graph, near_source, near_target)
-                    if between != NONE and _is_local_way(graph, between):
-                        return True
-                back = next_half(graph, back)
-        out = next_half(graph, out)
-    return False
-
-
-@inline
-def _is_local_way(graph: Graph, half: int) -> bool:
-    return runs_this_way(graph, half) and not graph.edges[half >> 1].long

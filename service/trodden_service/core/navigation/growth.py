@@ -35,7 +35,11 @@ def perceive(world: World, stream: Stream, position: Floats) -> int:
         stand_in = wait(world, stream, position) if rules.patient else NONE
         if stand_in != NONE:
             return stand_in
-        best = _grow(world, position, best, second)
+        # Having just lost sight of every node, put the new one a step back, where both ways show.
+        site = position
+        if best == NONE and stream.status.points > 0 and not stream.status.fell:
+            site = stream.trail[stream.status.points - 1]
+        best = _grow(world, site, best, second)
     # Else (F) create an edge between b and b′ if b is visible from the position of b′.
     elif second != NONE and rules.reversible:
         _link_if_visible(world, best, second)

@@ -19,6 +19,7 @@ from trodden_service.core.navigation.walking import PIECE, measure_steps, tread_
 from trodden_service.core.navigation.walls import Walls
 from trodden_service.core.navigation.world import (
     CANDIDATES,
+    WINDOW,
     World,
     find_cut_edges,
     nearest_visible_to_each,
@@ -41,9 +42,10 @@ class NavigationMap:
         index = new_tree(space, graph.positions[: graph.size["nodes"]])
         found = np.zeros(2 * CANDIDATES, NEIGHBOUR)
         zones, dice = no_zones(self.dim), record(DICE)
-        self.world = World(
-            rules, space, graph, index, sight, zones, dice, found, np.zeros(self.dim)
-        )
+        queue = np.empty(2**15 if rules["patient"] else 2**9, np.int32)
+        window = np.zeros(WINDOW**3 if rules["patient"] else 0, np.int8)
+        scratch = found, queue, window, np.zeros(self.dim)
+        self.world = World(rules, space, graph, index, sight, zones, dice, *scratch)
         self._budget = _budget_for(rules, sight)
         self._make_room()
 

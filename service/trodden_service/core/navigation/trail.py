@@ -10,7 +10,14 @@ import numpy as np
 
 from trodden_service.core.arrays import Floats
 from trodden_service.core.jit import helper, inline
-from trodden_service.core.navigation.graph import find_half, runs_this_way, within_three_hops
+from trodden_service.core.navigation.flood import FLOOD_REACH, bent_way
+from trodden_service.core.navigation.graph import (
+    find_half,
+    first_half,
+    head,
+    next_half,
+    runs_this_way,
+)
 from trodden_service.core.navigation.records import NONE, Record, layout
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import visible
@@ -19,6 +26,12 @@ from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.world import World, add_node, link
 
 TRAIL_POINTS = 12
+MAX_SEARCHED = 512
+
+# In radii
+DETOUR = 2.0
+PATIENT_DETOUR = 6.0
+LONGEST_TRAIL = 4.0
 
 STATUS = layout(
     anchor="<i8",
@@ -34,16 +47,22 @@ class Stream(NamedTuple):
     status: Record
     last_row: Floats  # NaN until there is one
     trail: Floats
+    other_trail: Floats  # scratch
 
 
 def new_stream(dim: int, cursor: bytes | None = None) -> Stream:
-    memory = bytearray(STATUS.itemsize + (1 + TRAIL_POINTS) * dim * 8)
+    memory = bytearray(STATUS.itemsize + (1 + 2 * TRAIL_POINTS) * dim * 8)
     points = np.frombuffer(memory, "<f8", offset=STATUS.itemsize).reshape(-1, dim)
     if cursor is None:
         points[0] = np.nan
     else:
         memory[: len(cursor)] = cursor
-    return Stream(np.frombuffer(memory, STATUS, count=1)[0], points[0], points[1:])
+    return Stream(
+        np.frombuffer(memory, STATUS, count=1)[0],
+        points[0],
+        points[1:-TRAIL_POINTS],
+        points[-TRAIL_POINTS:],
+    )
 
 
 def cursor_of(stream: Stream) -> bytes:
@@ -75,19 +94,73 @@ def wait(world: World, stream: Stream, point: Floats) -> int:
     """If a point that sees no node can do without one for now, return the node that stands in.
 
     In a volume, ground is a tangle of thin tubes, and a node at every bend would make many times
-    the nodes needed. So while it is within a radius of some node, a stream only keeps its trail.
+    the nodes needed. So a stream that is near some node only keeps its trail, while that is short.
     """
-    nearest = world.found[:1]
-    if not has_room(stream) or not find_nearest(
-        world.index, world.space, point, world.rules.radius, nearest
-    ):
+    status, nearest = stream.status, world.found[:1]
+    if status.points == 0 or status.fell:
         return NONE
-    if not stream.status.fell and visible(
-        world.sight, stream.trail[stream.status.points - 2], point
-    ):
-        stream.status.points -= 1
+    is_near = find_nearest(world.index, world.space, point, world.rules.radius, nearest) > 0
+    stand_in = nearest[0].node
+    if not is_near or _is_long(world, stream, 1.0):
+        _shorten(world, stream)
+        if not is_near or _is_long(world, stream, 0.8):
+            return NONE
+    if visible(world.sight, stream.trail[status.points - 2], point):
+        status.points -= 1
     extend(stream, point)
-    return int(nearest[0].node)
+    return int(stand_in)
+
+
+@helper
+def _is_long(world: World, stream: Stream, share: float) -> bool:
+    # Wherever a stream has waited, a flood must be able to find the way back.
+    longest = min(LONGEST_TRAIL * world.rules.radius, FLOOD_REACH * world.rules.tolerance)
+    length = 0.0
+    for place in range(1, stream.status.points):
+        length += distance(world.space, stream.trail[place - 1], stream.trail[place])
+    return bool(length > share * longest or not has_room(stream))
+
+
+@inline
+def _shorten(world: World, stream: Stream) -> None:
+    """Swap the trail for the shortest way over any ground, unless that would lose a loop."""
+    status, other = stream.status, stream.other_trail
+    node, points = bent_way(world, stream.trail[status.points - 1], other[: TRAIL_POINTS - 2])
+    if node != NONE and _has_short_way(world, status.anchor, node):
+        status.anchor, status.points = node, 0
+        for place in range(points):
+            extend(stream, other[place])
+
+
+@helper
+def _has_short_way(world: World, source: int, target: int) -> bool:
+    """Whether local edges lead from one node to the other, with no great detour."""
+    graph, space, queue = world.graph, world.space, world.queue[:MAX_SEARCHED]
+    start, end = graph.positions[source], graph.positions[target]
+    longest = (
+        distance(space, start, end)
+        + (PATIENT_DETOUR if world.rules.patient else DETOUR) * world.rules.radius
+    )
+    queue[0], graph.nodes[source].queued = source, True
+    done, count = 0, 1
+    while done < count and not graph.nodes[target].queued:
+        half = first_half(graph, queue[done])
+        while half != NONE and count < len(queue):
+            node = head(graph, half)
+            via = graph.positions[node]
+            if (
+                not graph.nodes[node].queued
+                and runs_this_way(graph, half)
+                and distance(space, start, via) + distance(space, via, end) <= longest
+            ):
+                queue[count], graph.nodes[node].queued = node, True
+                count += 1
+            half = next_half(graph, half)
+        done += 1
+    is_found: bool = graph.nodes[target].queued
+    for node in queue[:count]:
+        graph.nodes[node].queued = False
+    return is_found
 
 
 @helper
@@ -126,9 +199,7 @@ def _join(world: World, stream: Stream, node: int, point: Floats) -> None:
     graph, one_way = world.graph, not world.rules.reversible
     here = stream.status.anchor
     goal = graph.positions[node]
-    if not visible(world.sight, graph.positions[here], goal) and within_three_hops(
-        graph, here, node
-    ):
+    if not visible(world.sight, graph.positions[here], goal) and _has_short_way(world, here, node):
         return
     extend(stream, point)
     passed = NONE  # the trail's point that `here` stands on

@@ -1,6 +1,7 @@
 """All that the kernels know of a map, and the edits that keep its parts in step."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
 from trodden_service.core.jit import helper, inline, lean_kernel
@@ -22,6 +23,7 @@ from trodden_service.core.navigation.zones import Zones, toll
 
 REACH = 2.0  # in radii: a node farther away is no neighbour, even if it is the nearest
 CANDIDATES = 2048  # the most nodes that a search for visible ones looks at
+WINDOW = 96  # cells along each side of the cube that a flood stays in
 
 NO_LINKS, KLEINBERG, PREFERENTIAL = range(3)
 
@@ -54,6 +56,8 @@ class World(Struct):
     zones: Zones
     dice: Record
     found: Records  # the results of the last search
+    queue: NDArray[np.int32]  # scratch for breadth-first searches
+    window: NDArray[np.int8]  # scratch for `flood`
     spot: Floats  # scratch for one point
 
 
