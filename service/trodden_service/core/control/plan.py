@@ -29,7 +29,7 @@ class Plan(NamedTuple):
     blur: Floats  # the squared width over which values are blended around each node
     models: NDArray[np.float32]  # see `dynamics`
     trust: Floats  # node, action: how much of a rollout's say outlasts this step
-    successors: Ints  # node, action: where the action most likely leads
+    successors: Ints  # node, action: a node close to where the action leads
     reward_range: Floats
     last_rewards: Floats  # mood, node, action
     bonuses: Floats  # mood, node, action

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from trodden_service.core.arrays import Floats, Records
 from trodden_service.core.control.dynamics import Dynamics, fit_dynamics
 from trodden_service.core.control.plan import ERRATIC, Plan
-from trodden_service.core.control.process import Process, discretise, iterate_values, successors
+from trodden_service.core.control.process import Process, discretise, iterate_values
 from trodden_service.core.control.support import TINY, around, grow
 from trodden_service.core.control.transitions import rescaled, spread_of
 
@@ -47,7 +47,7 @@ def make_plan(
         blur=blur,
         models=dynamics.models.astype(np.float32),
         trust=trust,
-        successors=successors(process),
+        successors=process.successors,
         reward_range=dynamics.reward_range,
         last_rewards=last_rewards,
         bonuses=bonuses,

@@ -18,6 +18,7 @@ _TOLERANCE = 1e-4
 
 class Process(NamedTuple):
     moves: csr_array  # for each node and action, the chance of arriving at each node
+    successors: Ints  # node, action: the first of those nodes, other than its own
     ending: Floats  # node, action: the chance that the episode ends on the way
     rewards: Floats  # node, action
 
@@ -33,9 +34,16 @@ def discretise(nodes: KDTree, dynamics: Dynamics, rows: Records, erratic: Flags)
     rewards = (1 - ending) * running + ending * dynamics.last_rewards
 
     arrivals = nodes.data[:, np.newaxis] + outputs[..., :REWARD]
-    predicted = _moves(~erratic, *share(nodes, arrivals[~erratic]))
-    replayed = _moves(erratic, *_replay(nodes, dynamics.evidence, rows, erratic))
-    return Process(predicted + replayed, ending, rewards)
+    moves, successors = csr_array((erratic.size, nodes.n)), np.empty(erratic.shape, np.int64)
+    for chosen, (targets, chances) in (
+        (~erratic, share(nodes, arrivals[~erratic])),
+        (erratic, _replay(nodes, dynamics.evidence, rows, erratic)),
+    ):
+        sources = np.flatnonzero(chosen).repeat(targets.shape[1])
+        moves += csr_array((chances.ravel(), (sources, targets.ravel())), moves.shape)
+        elsewhere = targets != chosen.nonzero()[0][:, np.newaxis]
+        successors[chosen] = targets[np.arange(len(targets)), elsewhere.argmax(axis=1)]
+    return Process(moves, successors, ending, rewards)
 
 
 def _replay(nodes: KDTree, evidence: Evidence, rows: Records, chosen: Flags) -> tuple[Ints, Floats]:
@@ -43,19 +51,6 @@ def _replay(nodes: KDTree, evidence: Evidence, rows: Records, chosen: Flags) -> 
     steps = (rows["arrival"] - rows["origin"])[evidence.ids[chosen]]
     origins = nodes.data[chosen.nonzero()[0], np.newaxis]
     return nodes.query(origins + steps)[1], evidence.weights[chosen]
-
-
-def _moves(chosen: Flags, targets: Ints, chances: Floats) -> csr_array:
-    sources = np.flatnonzero(chosen).repeat(targets.shape[1])
-    return csr_array((chances.ravel(), (sources, targets.ravel())), (chosen.size, len(chosen)))
-
-
-def successors(process: Process) -> Ints:
-    """The node that each action most likely leads to, other than its own if there is any."""
-    moves = process.moves.tocoo()
-    moves.data[moves.row // process.ending.shape[1] == moves.col] *= 1e-30
-    likeliest: Ints = moves.argmax(axis=1).reshape(process.ending.shape).astype(np.int64)
-    return likeliest
 
 
 def iterate_values(process: Process, bonus: Floats, discount: float, *, restart: bool) -> Floats:

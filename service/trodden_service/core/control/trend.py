@@ -35,9 +35,10 @@ class Waves(NamedTuple):
         return cls(_FREQUENCY * directions, phases, (1 + (directions**2).mean(axis=0)) ** -2)
 
     def at(self, points: Floats, actions: Ints | int = 0, lead: float = 0.0) -> Floats:
-        angles = points @ self.frequencies + (self.phases[actions] + lead)
         # NumPy's cosine is vectorised only for float32.
-        heights: Floats = np.cos(angles.astype(np.float32)) * self.amplitudes
+        angles = np.matmul(points, self.frequencies, dtype=np.float32)
+        angles += (self.phases + lead).astype(np.float32)[actions]
+        heights: Floats = np.cos(angles, out=angles) * self.amplitudes
         return heights
 
 
