@@ -8,7 +8,7 @@ from trodden_service.core.control.dynamics import Dynamics, fit_dynamics
 from trodden_service.core.control.plan import ERRATIC, Plan
 from trodden_service.core.control.process import Process, discretise, iterate_values
 from trodden_service.core.control.support import TINY, around, grow
-from trodden_service.core.control.transitions import rescaled, spread_of
+from trodden_service.core.control.transitions import centre_and_spread, rescaled
 
 _NEIGHBOURS = 24
 _FINE = 0.5  # for complete doubt, in typical rewards
@@ -19,7 +19,8 @@ def make_plan(
     transitions: Records, actions: int, max_nodes: int, discount: float, rng: np.random.Generator
 ) -> Plan:
     states = np.concatenate([transitions["origin"], transitions["arrival"]])
-    centre, scale = states.mean(axis=0), 4 * spread_of(states)
+    centre, spread = centre_and_spread(states)
+    scale = 4 * spread
     rows = rescaled(transitions, centre, scale)
 
     chosen = grow(rows["origin"], max_nodes)

@@ -7,7 +7,7 @@ from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.control.lookahead import look_ahead
 from trodden_service.core.control.plan import CAUTIOUS, Plan
 
-DEPTH = 16
+DEPTH = 12
 
 
 class Policy:

@@ -19,10 +19,16 @@ def transition_dtype(dim: int) -> np.dtype[Any]:
     return np.dtype([("origin", *point), ("action", "<i8"), *outcome, ("serial", "<i8")])
 
 
-def spread_of(points: Floats) -> Floats:
-    """The standard deviation on each axis, or 1 on an axis that varies by rounding alone."""
-    spread = points.std(axis=0)
-    return np.where(spread > 1e-12 * np.abs(points).max(axis=0), spread, 1.0)
+def centre_and_spread(points: Floats) -> tuple[Floats, Floats]:
+    """The mean and standard deviation on each axis, or 1 where only rounding varies.
+
+    Wild values are reined in first, or one glitch of a sensor would shrink all else to a dot.
+    """
+    low, high = np.quantile(points, [0.01, 0.99], axis=0)
+    slack = np.where(high > low, 3 * (high - low), np.inf)
+    tame = points.clip(low - slack, high + slack)
+    spread = tame.std(axis=0)
+    return tame.mean(axis=0), np.where(spread > 1e-12 * np.abs(tame).max(axis=0), spread, 1.0)
 
 
 def rescaled(transitions: Records, centre: Floats, scale: Floats) -> Records:
@@ -87,7 +93,8 @@ def _most_redundant(rows: Records) -> Ints:
     A good policy repeats itself. A plain queue would soon hold nothing else, and the model would
     forget what happens off the beaten path.
     """
-    cells = np.floor(rows["origin"] / (_CELL * spread_of(rows["origin"])))
+    centre, spread = centre_and_spread(rows["origin"])
+    cells = np.floor((rows["origin"] - centre) / (_CELL * spread))
     likeness = np.column_stack([cells, rows["action"], rows["terminated"]])
     keys = (likeness * np.random.default_rng(0).random(likeness.shape[1])).sum(axis=1)
     order = np.lexsort((-rows["serial"], keys))
