@@ -110,8 +110,12 @@ class DsomSpec(LatticeSpec):
         if self.form is None:
             self.form = "calba" if self.actions else "rougier"
         if self.elasticity is None:
-            # Inputs lie farther from their BMU in more dimensions, and the published values,
-            # which are for two, would draw the whole lattice into a knot.
-            crowding = max(self.dim / 2, 1)
-            self.elasticity = 10 / crowding if self.form == "calba" else 1.75 / crowding**0.5
+            self.elasticity = _elasticity(self.form, self.dim)
         return self
+
+
+def _elasticity(form: str, dim: int) -> float:
+    """In more than two dimensions, the published values would draw the lattice into a knot."""
+    if form == "calba":
+        return min(20 / dim, 10.0)
+    return 1.75 if dim <= 2 else max(2 / dim, 0.25)

@@ -88,6 +88,15 @@ def test_defaults_quantise_one_long_stream_nearly_as_well_as_k_means(make, kind,
     assert stats["topographic_error"] < {"som": 0.3, "dsom": 0.6}[kind]
 
 
+@pytest.mark.parametrize("dim", [1, 2, 3, 4, 8])
+def test_a_default_dsom_fills_the_box_in_any_dimension(make, dim):
+    models = [make(kind, dim, shape=[50] if dim == 1 else [10, 10]) for kind in ("dsom", "som")]
+    for model in models:
+        feed(model, np.random.default_rng(7).random((30_000, dim)))
+    dsom, som = (model.own_stats()["quantisation_error"] for model in models)
+    assert dsom < 1.5 * som
+
+
 @pytest.mark.parametrize("kind", ["som", "dsom"])
 def test_an_outlier_is_counted_and_pulls_no_node_out_of_the_box(make, kind):
     model = make(kind)

@@ -19,11 +19,7 @@ from trodden_service.experiments.mountain_car.training import trained
 from trodden_service.kinds.lattice import DsomModel, LatticeModel, SomModel
 
 SCHEMES: tuple[Interpolation, ...] = get_args(Interpolation)
-LATTICES = {
-    "SOM": None,
-    "DSOM": {"form": "calba", "elasticity": 10},
-    "Rougier's DSOM": {"form": "rougier", "elasticity": 1.75},
-}
+LATTICES = {"SOM": None, "DSOM": "calba", "Rougier's DSOM": "rougier"}  # and each DSOM's form
 
 
 class LatticeRun(NamedTuple):
@@ -62,5 +58,5 @@ def _new_map(task: Task, lattice: str, seed: int, episodes: int) -> LatticeModel
     fields = {"dim": len(task.low), "low": task.low, "high": task.high, "actions": ACTIONS}
     fields |= {"schedule": Schedule(episodes=episodes), "seed": seed}
     if form := LATTICES[lattice]:
-        return DsomModel(DsomSpec.model_validate(fields | form), {})
+        return DsomModel(DsomSpec.model_validate(fields | {"form": form}), {})
     return SomModel(SomSpec.model_validate(fields), {})

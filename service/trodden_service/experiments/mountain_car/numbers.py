@@ -1,4 +1,4 @@
-"""The numbers behind the figures. The unit of every spread and test is the seed."""
+"""The numbers behind the figures. Spreads and tests are over seeds, never over episodes."""
 
 from typing import Any
 
@@ -36,10 +36,10 @@ def p_values(lattices: dict[str, Numbers]) -> Numbers:
     """Two-sided Mann-Whitney tests: each DSOM against the SOM, and each scheme against BMU."""
     som, tests = lattices["SOM"], {}
     for name, own in lattices.items():
-        final = {scheme: own["final"][scheme]["median_length"] for scheme in SCHEMES}
+        final = {scheme: own["final"][scheme]["median_by_seed"] for scheme in SCHEMES}
         pairs = {f"{scheme} against bmu": (final[scheme], final["bmu"]) for scheme in SCHEMES[1:]}
         if own is not som:
-            pairs["bmu against SOM"] = final["bmu"], som["final"]["bmu"]["median_length"]
+            pairs["bmu against SOM"] = final["bmu"], som["final"]["bmu"]["median_by_seed"]
             for measure in ("mean_length_over_training", "neighbour_distance_cv"):
                 pairs[f"{measure} against SOM"] = own[measure], som[measure]
         tests[name] = {
@@ -52,7 +52,8 @@ def p_values(lattices: dict[str, Numbers]) -> Numbers:
 def _episodes(lengths: Ints) -> Numbers:
     """Of (seeds, tests). A failure counts at its full length, so it cannot flatter a median."""
     return {
-        "median_length": _spread(np.median(lengths, axis=1)),
+        "median_by_seed": _spread(np.median(lengths, axis=1)),
+        "median_episode": np.median(lengths),
         "failed": (lengths == FAILURE).mean(),
     }
 
