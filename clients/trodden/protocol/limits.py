@@ -21,6 +21,7 @@ DIM = 256
 MAGNITUDE = 1e15  # of any coordinate or reward
 K = 1024
 RESULT_VALUES = 20_000_000  # numbers in one reply
+WORK = 10**11  # operations in one request, such as rows × nodes × dim on a lattice
 NODES = 20_000_000
 ARCHIVE_BYTES = 4 * 2**30  # once unpacked
 STREAMS = 65_536  # that one map remembers. Past it, the longest silent is forgotten

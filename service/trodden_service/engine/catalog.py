@@ -33,7 +33,8 @@ def _spec(store: Store, request: Request) -> Any:
 
 
 def _create(store: Store, request: Request) -> Any:
-    spec = request.body
+    # Defaults that follow from other fields may be out of range, and the map could never be opened.
+    spec = parse(Spec, request.body.model_dump())
     try:
         held = _spec(store, request)
     except NotFound:
@@ -56,7 +57,9 @@ def _restore(store: Store, request: Request) -> Any:
         spec = parse(Spec, from_json(text))
         check_arrays(state, _fresh_state(spec))
         model_class(spec.kind).check_state(spec, state)
-        state = OpenMap(Head(0, request.name, text, 0), state).state()
+        opened = OpenMap(Head(0, request.name, text, 0), state)
+        opened.ledger.check(opened.model)
+        state = opened.state()
     except Exception as error:  # whatever a kind trips over, the archive is at fault
         raise InvalidInput(f"this archive does not hold a usable map: {error}") from error
     store.create(request.name, spec.model_dump_json(), state)

@@ -11,6 +11,7 @@ from trodden.protocol.calls import Request, parse
 from trodden.protocol.fields import Name
 from trodden.protocol.messages import Observations
 from trodden_service.core.state import State
+from trodden_service.kinds.base import Model
 from trodden_service.store.patches import alike
 
 _AHEAD = Annotated[list[Observations], Field(max_length=limits.AHEAD, fail_fast=True)]
@@ -51,6 +52,22 @@ def check_points(message: Any, dim: int) -> None:
             raise TooLarge(f"{name} has {len(points):,} rows: the limit is {limits.BATCH_ROWS:,}")
         if len(points) * fields.get("k", 1) > limits.RESULT_VALUES:
             raise TooLarge(f"rows times k is past the limit of {limits.RESULT_VALUES:,}")
+
+
+def work_of(request: Request, model: Model) -> int:
+    """About how many operations a call takes, where its kind says that they can be many."""
+    work = rows_of(request.body) * model.row_work(request.call.name)
+    for batch in request.ahead or ():
+        work += rows_of(batch) * model.row_work("observe")
+    return work
+
+
+def check_work(request: Request, model: Model) -> None:
+    if (work := work_of(request, model)) > limits.WORK:
+        raise TooLarge(
+            f"on this map, so many rows would take about {work:.1e} operations, "
+            f"and the limit is {limits.WORK:.0e}: send them in parts"
+        )
 
 
 def check_arrays(state: State, fresh: State) -> None:

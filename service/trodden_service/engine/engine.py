@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -24,6 +25,8 @@ from trodden_service.store.maps import Store
 log = logging.getLogger(__name__)
 
 _QUICK_VALUES = 4096  # coordinates, times k, in a call that is not worth a thread
+_QUICK_WORK = 5_000_000
+_QUICK_SECONDS = 0.025
 _QUICK_LOCK_SECONDS = 0.002
 _ATTEMPTS = 8
 
@@ -67,12 +70,18 @@ class Engine:
             return None
         values = request.body.positions.size * vars(request.body).get("k", 1)
         values += sum(batch.positions.size for batch in request.ahead or ())
-        if values > _QUICK_VALUES or not opened.lock.acquire(timeout=_QUICK_LOCK_SECONDS):
+        if values > _QUICK_VALUES or checks.work_of(request, opened.model) > _QUICK_WORK:
+            return None
+        started = time.monotonic()
+        if started < opened.slow_until or not opened.lock.acquire(timeout=_QUICK_LOCK_SECONDS):
             return None
         try:
             return None if opened.failure else self._apply(opened, request, slow=False)
         finally:
             opened.lock.release()
+            # Some work cannot be foreseen, such as a replan. Give it a small share of the time.
+            if (took := time.monotonic() - started) > _QUICK_SECONDS:
+                opened.slow_until = started + 20 * took
 
     def close(self) -> None:
         """Finish the calls under way, commit, and fold. Planning that is running is abandoned."""
@@ -152,6 +161,8 @@ class Engine:
             raise Conflict(f"map {request.name!r} is frozen")
         for message in (*ahead, request.body):
             checks.check_points(message, opened.spec.dim)
+        if slow:
+            checks.check_work(request, opened.model)
         with self._guarding(opened):
             for batch in ahead:
                 opened.ledger.observe(opened.model, batch)

@@ -12,6 +12,7 @@ from trodden_service.core.arrays import Floats
 from trodden_service.core.state import Changes, Patch, State
 from trodden_service.engine.streams import Stream, Streams
 from trodden_service.kinds.base import Model
+from trodden_service.kinds.checks import is_moderate, require
 
 PREFIX = "ledger."  # of its arrays in a map's state
 _RETURNS = 1000
@@ -45,6 +46,18 @@ class Ledger:
             nodes = np.concatenate((nearest.nodes[:, 0], nodes))
         next_seq = stream.next_seq if batch.stream else None
         return Observed(nodes=nodes, next_seq=next_seq, generation=model.generation)
+
+    def check(self, model: Model) -> None:
+        """Refuse what no map could have recorded, as an archive may hold."""
+        streams, senders = self._streams.array(), self._senders.array()
+        counts = np.r_[self.observations, self.episodes, streams["next_seq"]]
+        counts = np.r_[counts, streams["written"], senders["written"]]
+        require(((counts >= 0) & (counts < 2**62)).all(), "a count")
+        earned = streams["earned"]
+        require(is_moderate(self.returns, earned[~np.isnan(earned)]), "a return")
+        for name in streams["name"]:
+            if (cursor := self._streams[name.decode()].cursor) is not None:
+                model.check_cursor(cursor)
 
     def agents(self) -> dict[str, list[float]]:
         """The last position of each stream that has lately written to this process."""

@@ -39,6 +39,7 @@ class OpenMap:
         self.size = sum(self._sizes.values())
         self.lock = threading.Lock()
         self.used = time.monotonic()
+        self.slow_until = 0.0  # before this time, none of its calls counts as quick
         self.edits = 0  # rises whenever the map may have changed
         self.authors: set[str | None] = set()  # the streams, or None, behind the uncut changes
         self.wanted: Ticket | None = None  # for the uncut changes, once someone waits for them

@@ -87,6 +87,14 @@ class Model(ABC):
         """
         return
 
+    @abstractmethod
+    def check_cursor(self, cursor: bytes) -> None:
+        """Raise if `observe` could not have returned this cursor, which is from an archive."""
+
+    def row_work(self, call: str) -> int:
+        """About how many operations one position takes, where that can be many thousands."""
+        return 0
+
     def own_stats(self) -> dict[str, Any]:
         """The statistics that this kind has beside those of its graph."""
         return {}

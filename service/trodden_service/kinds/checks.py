@@ -1,6 +1,9 @@
-"""What the kinds that learn from actions and rewards all ask of a request."""
+"""What several kinds ask of a request, or of an archive."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trodden.errors import InvalidInput, TooLarge
 from trodden.protocol import limits
@@ -40,3 +43,19 @@ def refuse_goal(goal: str | None, kind: str) -> None:
 def refuse_visible(query: NearestQuery, kind: str) -> None:
     if query.visible:
         raise InvalidInput(f"a {kind} map knows no walls, so it cannot take visible")
+
+
+def require(is_sound: object, what: str) -> None:
+    """For the checks on an uploaded archive."""
+    if not is_sound:
+        raise InvalidInput(f"{what} is out of range")
+
+
+def is_moderate(*arrays: NDArray[Any]) -> bool:
+    """Whether every number, in every field, is finite and far from overflowing a square."""
+    return all(
+        is_moderate(*(array[field] for field in array.dtype.names))
+        if array.dtype.names
+        else (np.abs(array) <= limits.MAGNITUDE**2).all()
+        for array in arrays
+    )

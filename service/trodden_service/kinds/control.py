@@ -51,6 +51,15 @@ class ControlModel(Model):
         for _ in range(2):  # the second plan is rehearsed against the first
             model._planning()()()
 
+    def check_cursor(self, cursor: bytes) -> None:
+        last = np.frombuffer(cursor)
+        checks.require(len(last) in (0, self.spec.dim) and checks.is_moderate(last), "a stream")
+
+    def row_work(self, call: str) -> int:
+        """Each action is rolled out, and each step of that weighs every action at many nodes."""
+        dim, actions = self.spec.dim, self.spec.actions
+        return 10 * DEPTH * actions * (actions + 4 * dim) if call in ("actions", "q_values") else 0
+
     def state(self) -> State:
         return {"clock": self._clock, **self._transitions.state(), **self._plans.state()}
 

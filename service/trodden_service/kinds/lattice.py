@@ -64,6 +64,14 @@ class LatticeModel(Model):
         if not all(np.isfinite(state.get(name, 0)).all() for name in ("q", "sample")):
             raise InvalidInput("the lattice has values that are not finite")
 
+    def check_cursor(self, cursor: bytes) -> None:
+        checks.require(
+            -1 <= _CURSOR.unpack(cursor)[0] < len(self.lattice.visits), "a stream's node"
+        )
+
+    def row_work(self, call: str) -> int:
+        return len(self.lattice.visits) * self.spec.dim
+
     def state(self) -> State:
         return self._tables.state()
 

@@ -41,6 +41,7 @@ from trodden_service.core.navigation.trail import cursor_of, new_stream
 from trodden_service.core.navigation.walking import PIECE
 from trodden_service.core.state import Changes, State
 from trodden_service.kinds.base import Model, NodeValues
+from trodden_service.kinds.navigation import checks
 from trodden_service.kinds.navigation.geometry import Geometry
 from trodden_service.kinds.navigation.holdings import Q_TABLE, Holdings
 from trodden_service.kinds.navigation.network import network_state
@@ -71,6 +72,13 @@ class NavigationModel(Model):
         from trodden_service.kinds.navigation.warm_up import use_every_kernel
 
         use_every_kernel(cls)
+
+    @classmethod
+    def check_state(cls, spec: NavigationSpec, state: State) -> None:
+        checks.check_state(spec, state)
+
+    def check_cursor(self, cursor: bytes) -> None:
+        checks.check_cursor(cursor, self._spec.dim, self._held.chart.node_count)
 
     def state(self) -> State:
         return self._held.state()
