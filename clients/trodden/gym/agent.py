@@ -46,6 +46,8 @@ class Agent:
         except NotFound:
             self.map = self._create(world, name, kind or "control", spec)
         self._check_fit(kind)
+        if spec:  # the same spec is harmless, and another raises Conflict
+            world.create_map(name, **self.map.spec.model_dump() | spec)
 
     def act(self, observation: Any, *, interpolation: Interpolation | None = None) -> Any:
         """The map's best action, ready for `env.step`."""

@@ -14,6 +14,7 @@ from rich.progress import Progress
 from trodden import InvalidInput
 from trodden.gym import Agent
 from trodden.gym.spaces import Env
+from trodden_service.cli.making import find_map
 from trodden_service.cli.options import Db, Json, Url, open_world, report
 
 EnvId = Annotated[
@@ -49,10 +50,10 @@ def run(
     The map is created if it does not exist. If it does, training carries on from where it stopped.
     """
     name = name or re.sub(r"[^\w.\-]+", "-", env_id)
-    spec: dict[str, Any] = {}
-    if kind in ("som", "dsom") and steps:
-        spec["schedule"] = {"observations": steps}
     with _make(env_id) as env, open_world(url, db) as world:
+        spec: dict[str, Any] = {}
+        if kind in ("som", "dsom") and steps and not find_map(world, name, radius=None):
+            spec["schedule"] = {"observations": steps}
         agent = Agent(world, name, env, kind, bins=bins, seed=seed, **spec)
         with Progress(console=Console(stderr=True)) as progress:
             trained = _train(agent, steps, progress)

@@ -17,7 +17,7 @@ from trodden.protocol.messages import (
     ValueQuery,
 )
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
-from trodden_service.core.control.exploration import mood_of_episode, stray
+from trodden_service.core.control.exploration import PLANS, mood_of_episode, stray
 from trodden_service.core.control.plan import CAUTIOUS
 from trodden_service.core.control.planner import make_plan
 from trodden_service.core.control.policy import DEPTH, Policy
@@ -60,6 +60,17 @@ class ControlModel(Model):
         dim, actions = self.spec.dim, self.spec.actions
         return 10 * DEPTH * actions * (actions + 4 * dim) if call in ("actions", "q_values") else 0
 
+    @classmethod
+    def check_state(cls, spec: ControlSpec, state: State) -> None:
+        transitions, plans = (
+            Transitions(spec.dim, state),
+            Repertoire(spec.dim, spec.discount, state),
+        )
+        checks.require(all(0 <= count < 2**62 for count in state["clock"].item()), "the clock")
+        checks.require(checks.is_moderate(*transitions.state().values()), "a transition")
+        checks.require(transitions.is_sound(spec.actions), "the store of transitions")
+        checks.require(plans.is_sound(spec.dim, spec.actions), "a plan")
+
     def state(self) -> State:
         return {"clock": self._clock, **self._transitions.state(), **self._plans.state()}
 
@@ -83,9 +94,8 @@ class ControlModel(Model):
             self._clock["starts"] += first.sum()
         if terminated.any():
             self._clock["endings"] += terminated.sum()
-        return self._nearest(positions, 1)[1][:, 0], b"" if terminated[-1] else positions[
-            -1
-        ].tobytes()
+        _, nodes = self._nearest(positions, 1)
+        return nodes[:, 0], b"" if terminated[-1] else positions[-1].tobytes()
 
     def nearest(self, query: NearestQuery) -> Nearest:
         checks.refuse_visible(query, self.kind)
@@ -112,7 +122,9 @@ class ControlModel(Model):
         return NodeValues(q.max(axis=1), q.argmax(axis=1))
 
     def own_stats(self) -> dict[str, Any]:
+        served = self._plans.served
         return {
+            "scale": served.plan.scale.tolist() if served else None,
             "transitions": self._transitions.count,
             "transitions_kept": len(self._transitions.kept),
             "transitions_planned": int(self._clock["planned"][0]),
@@ -132,7 +144,7 @@ class ControlModel(Model):
 
         def plan() -> Callable[[], None]:
             assert spec.max_nodes
-            rng = np.random.default_rng([spec.seed, 0, count])
+            rng = np.random.default_rng([spec.seed, PLANS, count])
             made = make_plan(rows, spec.actions, spec.max_nodes, spec.discount, rng)
             latest = Policy(made, spec.discount)
             serve = served is None or not Stage(latest, rows, rng).prefers(served, starts)
@@ -169,10 +181,8 @@ class ControlModel(Model):
         starts, endings, draws, _ = self._clock.item()
         latest, mood = self._plans.latest, mood_of_episode(starts, endings > 0)
         chosen: Ints = self._q(latest, mood, query).argmax(axis=1)
-        epsilon = self.spec.epsilon if latest else 1.0
-        stray(
-            chosen, self.spec.actions, epsilon, mood if latest else CAUTIOUS, self.spec.seed, draws
-        )
+        epsilon, mood = (self.spec.epsilon, mood) if latest else (1.0, CAUTIOUS)
+        stray(chosen, self.spec.actions, epsilon, mood, self.spec.seed, draws)
         self._clock["draws"] = draws + 1
         return chosen
 

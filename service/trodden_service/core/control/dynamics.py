@@ -19,7 +19,7 @@ from trodden_service.core.control.trend import Trend, Waves, fit_log_odds, fit_t
 _TREND_WAVES = 384
 _ENDING_WAVES = 128
 _ENDING_SAMPLE = 3000
-_JUMP = 5
+_JUMP = 5  # times the length that nine steps in ten stay under
 _LOCAL_RIDGE = 0.03
 _SURPRISE_GAIN = 4.0  # log-odds for each unit of chance that the trend got wrong
 _FAMILIAR = 0.03  # transitions within this distance, on each axis, count as visits to a node

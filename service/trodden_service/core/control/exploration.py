@@ -6,7 +6,7 @@ from trodden_service.core.arrays import Ints
 from trodden_service.core.control.plan import CAUTIOUS, CURIOUS
 
 _RUN = 8
-_SLIPS, _RUNS = 1, 2  # two series of random numbers
+PLANS, _SLIPS, _RUNS = range(3)  # a map's separate series of random numbers
 
 
 def mood_of_episode(episode: int, any_ended: bool) -> int:

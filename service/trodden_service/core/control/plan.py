@@ -34,3 +34,30 @@ class Plan(NamedTuple):
     last_rewards: Floats  # mood, node, action
     bonuses: Floats  # mood, node, action
     q: Floats  # mood, node, action
+
+    def is_sound(self, dim: int, actions: int) -> bool:
+        """Whether the kernels, which check no bounds, can run on a plan that came from outside."""
+        nodes = len(self.points)
+        shapes = {
+            "centre scale low high": (dim,),
+            "positions points": (nodes, dim),
+            "visits blur": (nodes,),
+            "neighbours": (nodes, self.neighbours.shape[-1]),
+            "models": (nodes, actions, 1 + dim, dim + 2),
+            "trust successors": (nodes, actions),
+            "reward_range": (2,),
+            "last_rewards bonuses q": (2, nodes, actions),
+        }
+        types = {"visits": "<i8", "neighbours": "<i4", "models": "<f4", "successors": "<i8"}
+        for fields, shape in shapes.items():
+            for field in fields.split():
+                array = getattr(self, field)
+                fits = (array.shape, array.dtype) == (shape, types.get(field, "<f8"))
+                if not (fits and np.isfinite(array).all()):
+                    return False
+        links = np.hstack([self.neighbours, self.successors])
+        return bool(
+            0 <= links.min() <= links.max() < nodes
+            and (links[:, 0] == np.arange(nodes)).all()  # or a walk might never end
+            and min(self.scale.min(), self.blur.min()) > 0
+        )

@@ -11,6 +11,7 @@ from trodden_service.core.control.support import TINY, around, grow
 from trodden_service.core.control.transitions import centre_and_spread, rescaled
 
 _NEIGHBOURS = 24
+_WARINESS = 4
 _FINE = 0.5  # for complete doubt, in typical rewards
 _BONUS = 4.0  # likewise, in largest rewards
 
@@ -29,7 +30,7 @@ def make_plan(
     blur = distances[:, : 2 * (nodes.m + 1)].max(axis=1) ** 2 / 3 + TINY
 
     dynamics = fit_dynamics(rows, points, actions, rng)
-    trust = np.exp(-4 * dynamics.evidence.error / blur[:, np.newaxis])
+    trust = np.exp(-_WARINESS * dynamics.evidence.error / blur[:, np.newaxis])
     process = discretise(nodes, dynamics, rows, trust < ERRATIC)
     moods = (
         _cautious(process, dynamics, rows, discount),

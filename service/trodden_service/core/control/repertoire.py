@@ -29,6 +29,13 @@ class Repertoire:
             self.nodes, self.edges = _nodes(policy.plan), _edges(policy.plan)
         self._changed = True
 
+    def is_sound(self, dim: int, actions: int) -> bool:
+        plans = [policy.plan for policy in (self.served, self.latest) if policy]
+        served_nodes = len(self.served.plan.points) if self.served else 0
+        return len(self.nodes) == served_nodes and all(
+            plan.is_sound(dim, actions) for plan in plans
+        )
+
     def state(self) -> State:
         generations = np.array([self.served_generation, self.latest_generation])
         state = {"nodes": self.nodes, "edges": self.edges, "generations": generations}

@@ -64,6 +64,17 @@ class Transitions:
         self.starts = np.concatenate([self.starts, positions[-_STARTS:]])[-_STARTS:]
         self._replaced.add("starts")
 
+    def is_sound(self, actions: int) -> bool:
+        """Whether a store that came from outside can be added to and planned on."""
+        rows, vacancies = self._rows, self._vacancies
+        return bool(
+            len(rows) == min(self.count, CAPACITY)
+            and len(vacancies) == (TURNOVER if self.count > CAPACITY else 0)
+            and ((vacancies >= 0) & (vacancies < CAPACITY)).all()
+            and ((rows["action"] >= 0) & (rows["action"] < actions)).all()
+            and min(self.count, 1) <= len(self.starts) <= _STARTS
+        )
+
     def state(self) -> State:
         return {"transitions": self.kept, "vacancies": self._vacancies, "starts": self.starts}
 
