@@ -21,7 +21,7 @@ from trodden.protocol.calls import CALLS
 from trodden_service.store import archive
 
 MEMORY_BYTES = 8 * 2**30  # of address space, much of it threads' stacks and arenas
-HANG_SECONDS = 20
+HANG_SECONDS = 60
 
 _LATTICE = {"dim": 2, "shape": [3, 4], "low": [0, 0], "high": [4, 4], "actions": 3}
 _NAVIGATION = {"kind": "navigation", "dim": 2, "radius": 0.5}

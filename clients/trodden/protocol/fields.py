@@ -1,5 +1,6 @@
 """Field types. Arrays are checked and normalised here, once, whichever way they arrived."""
 
+from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,7 +20,8 @@ def _refuse_text(rows: list[Any]) -> None:
     while (kinds := set(map(type, rows))).isdisjoint((str, bytes)):
         if list not in kinds:
             return
-        rows = [value for row in rows if isinstance(row, list) for value in row]
+        lists = rows if len(kinds) == 1 else [row for row in rows if type(row) is list]
+        rows = list(chain.from_iterable(lists))
     raise ValueError("every value must be a number")
 
 
