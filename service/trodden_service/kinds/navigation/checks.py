@@ -16,9 +16,10 @@ def check_state(spec: NavigationSpec, state: State) -> None:
     require(len(rewards) <= len(nodes) == len(details), "the number of nodes")
     require((edges["length"] >= 0).all() and (edges["source"] != edges["target"]).all(), "an edge")
     require((nodes["visits"] >= 0).all(), "a count of visits")
-    require(is_moderate(edges, details, rewards, state["footprints"]), "a number")
-    for points in (nodes["position"], state["footprints"]):
-        Geometry(spec).places(points)
+    require(is_moderate(nodes, edges, details, rewards, state["footprints"]), "a number")
+    if spec.visibility == "trodden":  # elsewhere a grid may have been covered, wherever it lies
+        for points in (nodes["position"], state["footprints"]):
+            Geometry(spec).places(points)
     for name, table in state.items():
         if name.startswith(Q_TABLE):
             fits = (
