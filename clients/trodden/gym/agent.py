@@ -1,6 +1,6 @@
 """An agent whose policy is a map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any
 
@@ -13,6 +13,7 @@ from trodden.protocol import limits
 from trodden.protocol.control import PLANNING_BEAT
 from trodden.protocol.messages import Interpolation
 from trodden.world import World
+from trodden.writer import Writer
 
 _DIM_LIMITS = {"control": limits.CONTROL_DIM, "som": limits.DIM, "dsom": limits.DIM}
 _ENDLESS = 10_000  # steps after which an evaluation gives up, if the environment sets no limit
@@ -65,26 +66,11 @@ class Agent:
         seed = self._derived_seed(_TRAINING, stats["observations"])
         done = stats.get("transitions", 0)
         returns: list[float] = []
-        observation, earned = None, 0.0
         with self.map.writer() as writer:
+            exploring = self._explore(writer, seed)
             for count in range(done + 1, done + steps + 1):
-                if observation is None:
-                    observation, _ = self.env.reset(seed=None if returns else seed)
-                    writer.append(np.ravel(observation), first=True)
-                action = self.map.act(np.ravel(observation), explore=True)
-                observation, reward, terminated, truncated, _ = self.env.step(
-                    copy(self._menu[action])
-                )
-                writer.append(
-                    np.ravel(observation),
-                    action=action,
-                    reward=float(reward),
-                    terminated=bool(terminated),
-                )
-                earned += float(reward)
-                if terminated or truncated:
+                if (earned := next(exploring)) is not None:
                     returns.append(earned)
-                    observation, earned = None, 0.0
                 if count % PLANNING_BEAT == 0:
                     self.map.settle()
                 if on_step:
@@ -108,6 +94,20 @@ class Agent:
             if terminated or truncated:
                 break
         return earned
+
+    def _explore(self, writer: Writer, seed: int | None) -> Iterator[float | None]:
+        """Take and record one step at a time. The last of an episode yields its return."""
+        while True:
+            position = np.ravel(self.env.reset(seed=seed)[0])
+            writer.append(position, first=True)
+            seed, earned, over = None, 0.0, False
+            while not over:
+                action = self.map.act(position, explore=True)
+                observation, paid, ended, truncated, _ = self.env.step(copy(self._menu[action]))
+                position, reward = np.ravel(observation), float(paid)
+                writer.append(position, action=action, reward=reward, terminated=bool(ended))
+                earned, over = earned + reward, ended or truncated
+                yield earned if over else None
 
     def _create(self, world: World, name: str, kind: str, spec: dict[str, Any]) -> Map:
         if kind not in _DIM_LIMITS:

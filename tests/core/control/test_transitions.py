@@ -9,21 +9,21 @@ from trodden_service.core.control.transitions import (
 
 
 def transitions(origins):
-    rows = np.zeros(len(origins), transition_dtype(2))
+    rows = np.zeros(len(origins), transition_dtype(origins.shape[1]))
     rows["origin"] = rows["arrival"] = origins
     return rows
 
 
 def test_a_flood_of_like_transitions_leaves_the_rare_ones_and_small_commits():
-    rng, store = np.random.default_rng(0), Transitions(2, {})
-    store.add(transitions(rng.uniform(5, 50, (300, 2))))
-    store.add(transitions(rng.random((400_000, 2))))
-    assert store.count == 400_300
+    rng, store = np.random.default_rng(0), Transitions(6, {})
+    store.add(transitions(rng.uniform(5, 50, (300, 6))))
+    store.add(transitions(rng.random((200_000, 6))))
+    assert store.count == 200_300
     assert len(store.state()["transitions"]) == CAPACITY
     assert (store.kept["origin"][:, 0] >= 5).sum() == 300
 
     store.take_changes()
-    store.add(transitions(rng.random((10, 2))))
+    store.add(transitions(rng.random((10, 6))))
     assert {name: len(patch.rows) for name, patch in store.take_changes().items()} == {
         "transitions": 10
     }

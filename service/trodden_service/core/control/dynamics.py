@@ -44,17 +44,10 @@ class Dynamics(NamedTuple):
 
 
 def fit_dynamics(rows: Records, nodes: Floats, actions: int, rng: np.random.Generator) -> Dynamics:
-    dim = nodes.shape[1]
     # A prize or a fine at the end is a spike, which would spoil the fit of the other rewards.
     running = np.zeros(1) if rows["terminated"].all() else rows["reward"][~rows["terminated"]]
     rewards = np.where(rows["terminated"], running.mean(), rows["reward"])
-    targets = np.column_stack([rows["arrival"] - rows["origin"], rewards])
-    waves = Waves.draw(_TREND_WAVES, dim, actions, rng)
-    # So is a jump, as when an angle wraps. It is left to the local models.
-    lengths = np.linalg.norm(targets[:, :dim], axis=1)
-    smooth = lengths <= _JUMP * np.quantile(lengths, 0.9)
-    trend = fit_trend(waves, rows["origin"][smooth], rows["action"][smooth], targets[smooth])
-    residuals = targets - trend.at(rows["origin"], rows["action"])
+    trend, residuals = _fit_motion(rows, rewards, actions, rng)
     ending = _fit_ending(rows, rng)
     surprise = rows["terminated"] - expit(ending.at(rows["arrival"])[:, 0])
     residuals = np.column_stack([residuals, _SURPRISE_GAIN * surprise])
@@ -106,6 +99,20 @@ def _add_trends(model: Floats, nodes: Floats, action: int, trend: Trend, ending:
     model[:, 1:, ENDING:] += arrival_slopes @ ending.slopes(arrivals)
 
 
+def _fit_motion(
+    rows: Records, rewards: Floats, actions: int, rng: np.random.Generator
+) -> tuple[Trend, Floats]:
+    """The trend of the change of state and of the reward, and what it leaves unexplained."""
+    steps = rows["arrival"] - rows["origin"]
+    targets = np.column_stack([steps, rewards])
+    waves = Waves.draw(_TREND_WAVES, steps.shape[1], actions, rng)
+    # A jump, as when an angle wraps, would send ripples far and wide. The local models see to it.
+    lengths = np.linalg.norm(steps, axis=1)
+    smooth = lengths <= _JUMP * np.quantile(lengths, 0.9)
+    trend = fit_trend(waves, rows["origin"][smooth], rows["action"][smooth], targets[smooth])
+    return trend, targets - trend.at(rows["origin"], rows["action"])
+
+
 def _fit_ending(rows: Records, rng: np.random.Generator) -> Trend:
     """The log-odds that arriving somewhere ends the episode."""
     waves = Waves.draw(_ENDING_WAVES, rows["arrival"].shape[1], 1, rng)
@@ -113,7 +120,10 @@ def _fit_ending(rows: Records, rng: np.random.Generator) -> Trend:
     if not ended.any():
         return Trend(waves, np.zeros((_ENDING_WAVES, 1)), np.array([_NEVER]))
     # The few transitions around an ending say where the border lies. A sample of the rest will do.
-    gaps, _ = KDTree(rows["arrival"][ended]).query(rows["arrival"])
+    stride = (
+        1 + 2 * ended.sum() // _ENDING_SAMPLE
+    )  # so that endings leave room for their neighbours
+    gaps, _ = KDTree(rows["arrival"][ended][::stride]).query(rows["arrival"])
     telling = np.argsort(gaps, kind="stable")[:_ENDING_SAMPLE]
     sample = np.union1d(telling, rng.permutation(len(rows))[:_ENDING_SAMPLE])
     return fit_log_odds(waves, rows["arrival"][sample], ended[sample])

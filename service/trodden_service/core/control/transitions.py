@@ -10,7 +10,8 @@ from trodden_service.core.state import Changes, Patch, State
 CAPACITY = 65_536
 TURNOVER = CAPACITY // 4  # how many are marked for replacement at a time
 _STARTS = 16
-_CELL = 0.25  # crowding is counted in cells of this many standard deviations
+_FINEST_CELL = 0.25  # in standard deviations
+_CELLS = CAPACITY // 8
 
 
 def transition_dtype(dim: int) -> np.dtype[Any]:
@@ -104,10 +105,20 @@ def _most_redundant(rows: Records) -> Ints:
     A good policy repeats itself. A plain queue would soon hold nothing else, and the model would
     forget what happens off the beaten path.
     """
-    centre, spread = centre_and_spread(rows["origin"])
-    cells = np.floor((rows["origin"] - centre) / (_CELL * spread))
-    likeness = np.column_stack([cells, rows["action"], rows["terminated"]])
-    keys = (likeness * np.random.default_rng(0).random(likeness.shape[1])).sum(axis=1)
+    keys = _likeness(rows)
     order = np.lexsort((-rows["serial"], keys))
     newer = np.arange(len(rows)) - np.searchsorted(keys[order], keys[order])
     return order[np.lexsort((rows["serial"][order], -newer))[:TURNOVER]]
+
+
+def _likeness(rows: Records) -> Floats:
+    """A key that like transitions share. Cells are widened until most have company."""
+    centre, spread = centre_and_spread(rows["origin"])
+    points = (rows["origin"] - centre) / (_FINEST_CELL * spread)
+    mixer = np.random.default_rng(0).random(len(centre) + 2)
+    while True:
+        cells = np.column_stack([points.round(), rows["action"], rows["terminated"]])
+        keys: Floats = np.einsum("ra,a->r", cells, mixer)
+        if len(np.unique(keys)) <= _CELLS:
+            return keys
+        points /= 1.5
