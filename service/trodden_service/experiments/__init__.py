@@ -2,5 +2,7 @@
 
 # Imported on demand, so that listing them costs nothing.
 EXPERIMENTS = {
+    "small-world": "small_world",
+    "game-world": "game_world",
     "mountain-car": "mountain_car",
 }

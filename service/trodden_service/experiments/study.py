@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import matplotlib.style
+import numpy as np
 import orjson
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from rich.console import Console
 from rich.progress import track
 
@@ -22,6 +24,12 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _JSON = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_INDENT_2
+
+
+def spread(by_seed: ArrayLike) -> dict[str, Any]:
+    seeds = np.asarray(by_seed)
+    lower, median, upper = np.percentile(seeds, (25, 50, 75))
+    return {"median": median, "quartiles": [lower, upper], "seeds": seeds}
 
 
 @dataclass
@@ -45,9 +53,11 @@ class Study:
 
         `work` must be a module's function, or a partial of one. Put the longest jobs first.
         """
-        finished = self._finished(work, jobs)
-        results = dict(track(finished, title, len(jobs), console=Console(stderr=True)))
+        results = dict(self.progress(title, self._finished(work, jobs), len(jobs)))
         return [results[index] for index in range(len(jobs))]
+
+    def progress(self, title: str, steps: Iterable[Job], total: int | None = None) -> Iterable[Job]:
+        return track(steps, title, total, console=Console(stderr=True))
 
     def save(self, name: str, figure: Figure) -> None:
         """Write EXPERIMENT-NAME.png."""

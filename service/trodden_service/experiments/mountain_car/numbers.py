@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import mannwhitneyu
 
 from trodden_service.core.arrays import Ints
 from trodden_service.experiments.mountain_car.evaluation import FAILURE, Curve
 from trodden_service.experiments.mountain_car.lattices import SCHEMES, LatticeRun
+from trodden_service.experiments.study import spread
 
 Numbers = dict[str, Any]
 
@@ -18,7 +18,7 @@ def curve_numbers(curves: list[Curve]) -> Numbers:
     return {
         "steps": np.mean([curve.steps for curve in curves], axis=0),
         "checkpoints": [_episodes(checkpoint) for checkpoint in lengths.swapaxes(0, 1)],
-        "mean_length_over_training": _spread(lengths.mean(axis=(1, 2))),
+        "mean_length_over_training": spread(lengths.mean(axis=(1, 2))),
     }
 
 
@@ -27,8 +27,8 @@ def lattice_numbers(runs: list[LatticeRun]) -> Numbers:
     gaps = np.array([run.edges["length"] for run in runs])
     return curve_numbers([run.curve for run in runs]) | {
         "final": dict(zip(SCHEMES, map(_episodes, final), strict=True)),
-        "neighbour_distance_cv": _spread(gaps.std(axis=1) / gaps.mean(axis=1)),
-        "training_episodes_that_reached_the_goal": _spread([run.successes for run in runs]),
+        "neighbour_distance_cv": spread(gaps.std(axis=1) / gaps.mean(axis=1)),
+        "training_episodes_that_reached_the_goal": spread([run.successes for run in runs]),
     }
 
 
@@ -52,13 +52,7 @@ def p_values(lattices: dict[str, Numbers]) -> Numbers:
 def _episodes(lengths: Ints) -> Numbers:
     """Of (seeds, tests). A failure counts at its full length, so it cannot flatter a median."""
     return {
-        "median_by_seed": _spread(np.median(lengths, axis=1)),
+        "median_by_seed": spread(np.median(lengths, axis=1)),
         "median_episode": np.median(lengths),
         "failed": (lengths == FAILURE).mean(),
     }
-
-
-def _spread(by_seed: ArrayLike) -> Numbers:
-    seeds = np.asarray(by_seed)
-    lower, median, upper = np.percentile(seeds, (25, 50, 75))
-    return {"median": median, "quartiles": [lower, upper], "seeds": seeds}
