@@ -8,7 +8,7 @@ import numpy as np
 import vizdoom
 
 from trodden_service.core.arrays import Floats
-from trodden_service.experiments.game_world.level import GAME, METRE
+from trodden_service.experiments.game_world.level import METRE, game_wad
 
 # The engine's time is in tics.
 SECOND = 35
@@ -31,7 +31,7 @@ class Bot:
 
     def __init__(self, wad: Path, level: str) -> None:
         game = self._game = vizdoom.DoomGame()
-        game.set_doom_game_path(str(GAME))
+        game.set_doom_game_path(str(game_wad()))
         game.set_doom_scenario_path(str(wad))
         game.set_doom_config_path(str(wad.with_suffix(".ini")))
         game.set_doom_map(level)

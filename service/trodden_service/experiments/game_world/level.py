@@ -9,8 +9,6 @@ import numpy as np
 
 from trodden_service.core.arrays import Floats, Ints, Records
 
-GAME = Path(str(files("vizdoom") / "freedoom2.wad"))
-
 # In the engine's units
 PLAYER_WIDTH, PLAYER_HEIGHT = 32.0, 56.0
 STEP_HEIGHT = 24.0
@@ -61,8 +59,12 @@ class Level:
         path.write_bytes(header + body + directory)
 
 
+def game_wad() -> Path:
+    return Path(str(files("vizdoom") / "freedoom2.wad"))
+
+
 def _read_lumps(level: str) -> dict[bytes, bytearray]:
-    wad = GAME.read_bytes()
+    wad = game_wad().read_bytes()
     _, count, start = _HEADER.unpack_from(wad)
     entries = list(_ENTRY.iter_unpack(wad[start : start + count * _ENTRY.size]))
     first = [name.rstrip(b"\0") for _, _, name in entries].index(level.encode())
