@@ -31,7 +31,7 @@ def run_errand(bot: Bot, chart: Map, places: Floats, rng: np.random.Generator) -
         bot.put(start)
         route = chart.route(bot.position, goal)
 
-    plans, track = [], [bot.position]
+    plans, track = list[Floats](), [bot.position]
     while route and len(plans) < PLANS:
         plans.append(route.waypoints)
         _follow(bot, chart, route.waypoints, track)

@@ -37,7 +37,8 @@ class Expedition:
     def footholds(self) -> Floats:
         """The positions at which a bot was on a floor, and not in the air."""
         is_level = np.diff(self._lives[..., 2]) == 0
-        return self._lives[:, 1:][is_level]
+        footholds: Floats = self._lives[:, 1:][is_level]
+        return footholds
 
     def _births(self) -> Floats:
         """Where bots have been, but seldom. Left to themselves, they all end up in the pits."""

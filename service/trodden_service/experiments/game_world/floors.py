@@ -65,7 +65,8 @@ def _sector_of_each_cell(lines: Floats, beside: Ints) -> Ints:
         if len(rows):
             columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0)).astype(int)
             changes[columns, rows] += right - left if y1 > y0 else left - right
-    return NO_SECTOR + changes.cumsum(axis=0)
+    changes[0] = NO_SECTOR
+    return changes.cumsum(axis=0)
 
 
 def _moves(heights: Floats) -> csr_array:

@@ -38,7 +38,7 @@ DRAWN_RADIUS = 18
 GOAL_ROOM = 1  # of the level's starts
 SEED = 0
 
-MAP = {
+MAP: dict[str, Any] = {
     "dim": 3,
     "drops": {"axis": 2},
     "tolerance": STEP_HEIGHT / 2,  # so that what is too high for a step is a drop
@@ -62,7 +62,7 @@ class Effort(NamedTuple):
 
 FULL = Effort(
     bots=4,
-    rounds=80,
+    rounds=60,
     errands=100,
     episodes_per_node=20,
     runs=5,
