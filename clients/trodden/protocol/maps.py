@@ -13,7 +13,7 @@ from trodden.protocol.fields import (
     NumberRows,
     Rows,
 )
-from trodden.protocol.navigation import Walls
+from trodden.protocol.navigation import Goal, Walls
 
 GraphFormat = Literal["node-link", "graphml", "nav2"]
 
@@ -59,6 +59,7 @@ class Document(Message):
 
 class PictureQuery(Message):
     goal: Name | None = Field(None, description="The goal whose values to show.")
+    values: bool = Field(True, description="If false, skip the planning that values may take.")
     walls: bool = Field(False, description="Send the walls too.")
 
 
@@ -74,4 +75,5 @@ class Picture(Message):
     long: Flags
     one_way: Flags
     agents: dict[str, list[float]] = Field(description="Where the latest streams stand.")
+    goals: dict[str, Goal]
     walls: Walls | None = None

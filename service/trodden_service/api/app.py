@@ -9,7 +9,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from trodden.protocol.calls import CALLS
-from trodden_service.api import http, openapi, websocket
+from trodden_service.api import http, openapi, viewer, websocket
 from trodden_service.api.access import Gate
 from trodden_service.api.dispatch import Dispatcher
 from trodden_service.api.monitor import Monitor
@@ -38,6 +38,7 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
         app.add_route(call.path, http.endpoint(dispatcher, monitor, call), [call.method])
     stream = websocket.endpoint(dispatcher, monitor)
     app.router.add_websocket_route("/v1/maps/{name}/stream", stream)
+    viewer.add_routes(app)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

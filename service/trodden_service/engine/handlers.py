@@ -11,10 +11,11 @@ import numpy as np
 
 from trodden.errors import InvalidInput
 from trodden.protocol import maps
-from trodden.protocol.calls import CALLS, Request
+from trodden.protocol.calls import Request
 from trodden.protocol.messages import Observed
 from trodden_service.core.arrays import Records
 from trodden_service.engine.open_map import OpenMap
+from trodden_service.kinds.base import NodeValues
 from trodden_service.store import archive
 
 
@@ -92,9 +93,10 @@ def _archive(opened: OpenMap, _: None) -> Callable[[], maps.Document]:
 
 
 def _picture(opened: OpenMap, query: maps.PictureQuery) -> maps.Picture:
-    values, actions = opened.model.node_values(query.goal)
-    nodes, edges = opened.model.graph()
-    has_walls = query.walls and hasattr(opened.model, "walls")
+    model = opened.model
+    nodes, edges = model.graph()
+    unknown = NodeValues(np.full(len(nodes), np.nan))
+    values, actions = model.node_values(query.goal) if query.values else unknown
     return maps.Picture(
         version=opened.head.version,
         positions=nodes["position"],
@@ -105,7 +107,8 @@ def _picture(opened: OpenMap, query: maps.PictureQuery) -> maps.Picture:
         long=edges["long"],
         one_way=edges["one_way"],
         agents=opened.ledger.agents(),
-        walls=handle(opened, Request(CALLS["walls"])) if has_walls else None,
+        goals=model.goals().goals if hasattr(model, "goals") else {},
+        walls=model.walls() if query.walls and hasattr(model, "walls") else None,
     )
 
 
