@@ -81,6 +81,7 @@ class AsyncMap(_Wrapper[Map]):
     to_networkx = _async(Map.to_networkx)
     to_igraph = _async(Map.to_igraph)
     picture = _async(Map.picture)
+    plot = _async(Map.plot)
     archive = _async(Map.archive)
     freeze = _async(Map.freeze)
     settle = _async(Map.settle)

@@ -1,18 +1,25 @@
 """One map, and every call that it takes."""
 
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, cast
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from trodden.errors import InvalidInput
 from trodden.protocol import navigation, wire
-from trodden.protocol.calls import CALLS, Request
-from trodden.protocol.maps import GraphFormat, Picture
+from trodden.protocol.calls import CALLS, Request, parse
+from trodden.protocol.maps import Colouring, GraphFormat, Picture
 from trodden.protocol.messages import Interpolation, Nearest, Observed, Policy, QValues
 from trodden.protocol.navigation import Goal, LearningCurve, Route, Size, Walls, Zone
 from trodden.transport import Transport
 from trodden.writer import Writer, Writers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Map:
@@ -30,6 +37,10 @@ class Map:
 
     def __repr__(self) -> str:
         return f"<trodden.Map {self.name!r}: {self.spec.kind}, {self.spec.dim}-D>"
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook shows."""
+        return cast(Any, self.plot())._repr_png_() if find_spec("matplotlib") else None
 
     def observe(
         self,
@@ -114,9 +125,36 @@ class Map:
     def to_igraph(self) -> Any:
         return import_module("igraph").Graph.from_networkx(self.to_networkx(), "id")
 
-    def picture(self, goal: str | None = None, *, walls: bool = False) -> Picture:
-        """The nodes, edges, values and agents, as arrays."""
-        return cast(Picture, self._call("picture", {"goal": goal, "walls": walls}))
+    def picture(
+        self, goal: str | None = None, *, values: bool = True, walls: bool = False
+    ) -> Picture:
+        """The nodes, edges, values, goals and agents, as arrays."""
+        return cast(
+            Picture, self._call("picture", {"goal": goal, "values": values, "walls": walls})
+        )
+
+    def plot(
+        self,
+        goal: str | None = None,
+        *,
+        colour: Colouring | None = None,
+        axes: Sequence[int] | None = None,
+        route: Route | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """Draw the map with matplotlib, on `ax` or in a new figure.
+
+        By default the colour is the goal's value, or else the best action, or else the visits.
+        """
+        from trodden.drawing import draw
+
+        has_actions = bool(getattr(self.spec, "actions", None))
+        usual = "value" if goal else "action" if has_actions else "visits"
+        colour = parse(Colouring, colour or usual, "colour")
+        if colour == "action" and not has_actions:
+            raise InvalidInput(f"map {self.name!r} has no actions: colour it by visits or value")
+        picture = self.picture(goal, values=colour != "visits", walls=True)
+        return draw(self.name, self.spec, picture, colour, axes, route, ax)
 
     def archive(self) -> bytes:
         """The whole map, for `World.restore_map`."""

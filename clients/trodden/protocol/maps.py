@@ -16,6 +16,7 @@ from trodden.protocol.fields import (
 from trodden.protocol.navigation import Goal, Walls
 
 GraphFormat = Literal["node-link", "graphml", "nav2"]
+Colouring = Literal["visits", "value", "action"]
 
 
 class Listing(Message):

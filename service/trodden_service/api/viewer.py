@@ -20,7 +20,7 @@ _HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
 }
-FILES = {
+_FILES = {
     "/" if file.name == "index.html" else f"/viewer/{file.name}": file
     for file in _FOLDER.iterdir()
     if file.suffix in _MEDIA_TYPES
@@ -28,7 +28,7 @@ FILES = {
 
 
 def add_routes(app: FastAPI) -> None:
-    for path, file in FILES.items():
+    for path, file in _FILES.items():
         _add_route(app, path, file)
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "stats": "Show a map's statistics.",
     "route": "Find the shortest route between two points.",
     "train": "Train a map on a Gymnasium environment.",
+    "plot": "Draw a map as a PNG or SVG file.",
     "reproduce": "Run a paper's experiment, and write its figures.",
     "backup": "Copy every map into another database.",
 }

@@ -5,7 +5,7 @@ export const INK = {
   text: "#e3e9f0",
   quiet: "#8f9eb0",
   rule: "#283442",
-  wall: "#4b586b",
+  wall: "#5d6b80",
   unknown: "#66727f",
   link: "#f08c4a",
   oneWay: "#c792ff",

@@ -42,6 +42,7 @@ export class Stage {
 
   show(scene) {
     this.scene = scene;
+    this.#describe(null);
     this.fit();
   }
 
