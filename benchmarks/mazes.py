@@ -67,3 +67,13 @@ def _wander(blocked, strides, kicks, step, turning):
                     path[row, axis], heading[axis] = path[row - 1, axis], kicks[row, axis] * 1e3
                 break
     return path
+
+
+def roam(side, rows, step=0.1, turning=0.05, seed=0):
+    """An endless walk in an empty square, in batches."""
+    random, position, heading = np.random.default_rng(seed), np.full(2, side / 2), 0.0
+    while True:
+        headings = heading + np.cumsum(random.normal(0, turning, rows))
+        path = position + np.cumsum(step * np.stack([np.cos(headings), np.sin(headings)], 1), 0)
+        position, heading = path[-1], headings[-1]
+        yield side - np.abs(path % (2 * side) - side)

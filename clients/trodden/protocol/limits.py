@@ -42,6 +42,7 @@ CONTROL_VALUES = 16_000_000  # nodes × actions × (dim + 1) × (dim + 2)
 # Navigation maps
 RADII_FROM_ORIGIN = 1e12  # farther out, float64 no longer resolves a fraction of the radius
 RADII_WALKED = 2_000_000  # by one batch
+RADII_IN_A_STEP = 10_000  # or in an edge of a network on trodden ground
 ROUTES = 10_000  # in one request
 WALLS = 2_000_000  # segments or triangles
 GRID_CELLS = 100_000_000

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from tests.kinds.navigation.oracles import NO_LINKS, follow, graph_of, path_through

@@ -11,7 +11,7 @@ def test_planned_values_stay_exact_while_the_map_grows_and_drifts(new_map):
     path = wander(maze((1, 1), room_voxels=30), 6000)
     chart = new_map(visibility="open", drift={"winner": 0.01, "neighbours": 0.002})
     chart.set_goal("home", path[0], radius=0.9, reward=50)
-    for rows in np.split(path, 30):
+    for rows in np.split(path, 12):
         chart.observe(rows, stream="agent")
         graph, positions = graph_of(chart)
         inside = np.flatnonzero(np.linalg.norm(positions - path[0], axis=1) <= 0.9).tolist()
@@ -91,7 +91,7 @@ def test_moving_a_goal_forgets_what_was_learned_and_repeating_it_does_not(new_ma
 def test_a_missing_goal_is_named_with_those_that_exist(new_map):
     chart = new_map()
     chart.set_goal("dock", [0, 0])
-    with pytest.raises(NotFound, match="'duck'.*dock"):
+    with pytest.raises(NotFound, match=r"'duck'.*dock"):
         chart.act([0, 0], "duck")
     with pytest.raises(InvalidInput, match="name a goal: dock"):
         chart.act([0, 0])

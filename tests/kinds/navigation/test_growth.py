@@ -132,7 +132,8 @@ def test_a_walls_map_needs_its_walls_first(new_map):
     ("spec", "positions", "cause"),
     [
         ({"radius": 1e-9}, [[0, 0], [0, 1e6]], "row 1 .* radii from the origin"),
-        ({"max_step": 1e9}, [[0, 0], [1e8, 0]], "radii of path"),
+        ({"max_step": 1e9}, [[0, 0], [1e8, 0]], "row 1 spans"),
+        ({"max_step": 1e9}, [[0, 0], [9000, 0]] * 200, "radii of path"),
     ],
 )
 def test_endless_work_is_refused(new_map, spec, positions, cause):

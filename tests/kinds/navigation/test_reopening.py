@@ -31,7 +31,9 @@ def lived_in(spec, cuts):
     model.set_zone("mud", Zone(ball={"center": [5] * spec.dim, "radius": 2}, price=3))
     model.set_goal("start", Goal(position=path[0].tolist(), solver="q-learning"))
     for rows in np.split(np.arange(len(path)), cuts):
-        batch = Observations(positions=path[rows], rewards=rewards[rows], terminated=rewards[rows] > 3)
+        batch = Observations(
+            positions=path[rows], rewards=rewards[rows], terminated=rewards[rows] > 3
+        )
         _, cursor = model.observe(batch, cursor)
         model = NavigationModel(spec, patched(state, model.take_changes()))
     for episodes in [40] if cuts else [15, 25]:
@@ -77,4 +79,6 @@ def test_an_archive_whose_arrays_disagree_is_refused(damage):
     spec = NavigationSpec(dim=2, radius=1, visibility="walls")
     state = lived_in(spec, [])
     with pytest.raises(InvalidInput):
-        NavigationModel.check_state(spec, state | {name: spoil(state[name]) for name, spoil in damage.items()})
+        NavigationModel.check_state(
+            spec, state | {name: spoil(state[name]) for name, spoil in damage.items()}
+        )

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.ndimage import label
+from scipy.spatial.distance import cdist
 
 from benchmarks.mazes import maze, wander
 from tests.kinds.navigation.oracles import graph_of, legs_of, path_through, touches_voxels
@@ -85,7 +86,7 @@ def test_routes_beat_the_hand_drawn_graphs(new_map, data, name):
     drawn = new_map(reversible=False)
     drawn.set_network(network.positions, network.edges, network.one_way)
     along_graph = np.array(drawn.to_igraph().distances(weights="length"))
-    starts, ends = np.nonzero(np.isfinite(along_graph) & (along_graph > 0))
+    starts, ends = np.nonzero(np.isfinite(along_graph) & (cdist(*[network.positions] * 2) > 0))
     pairs = network.positions[starts], network.positions[ends]
 
     ours = covering(new_map, read_grid(data / "rosmaps" / f"{name}.yaml"), 0.5).routes(*pairs)

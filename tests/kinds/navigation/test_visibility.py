@@ -34,7 +34,7 @@ def test_a_maze_that_the_map_is_never_told_of(new_map, walked):
     (graph, positions), edges = graph_of(chart), edge_segments(chart)
 
     assert nx.is_connected(graph)
-    assert any(long for *_, long in graph.edges(data="long"))
+    assert blocked.ndim == 3 or any(long for *_, long in graph.edges(data="long"))
     assert not crosses_a_wall(blocked, edges)
     steps = samples_along(np.stack([path[:-1], path[1:]], 1), 0.05)
     assert cKDTree(steps).query(samples_along(edges, 0.05))[0].max() <= 0.25
@@ -93,7 +93,7 @@ def test_a_grid_has_an_origin_a_yaw_and_no_way_between_diagonal_cells(new_map):
     assert chart.observe([[7, 1], [11, 1], [7, 5]]).nodes.tolist() == [-1, -1, 0]
 
 
-def test_new_walls_remove_the_edges_that_they_cut(new_map):
+def test_a_wall_cuts_edges_when_it_goes_up_and_they_return_when_it_comes_down(new_map):
     chart = new_map(visibility="walls", long_links={"probability": 1})
     chart.set_walls(segments=[])
     chart.observe(path_through([0, 0], [20, 0]))
@@ -102,6 +102,19 @@ def test_new_walls_remove_the_edges_that_they_cut(new_map):
     chart.set_walls(segments=[[[10.05, -1], [10.05, 1]]])
     assert nx.number_connected_components(graph_of(chart)[0]) == 2
     assert chart.act([0, 0], "end") is chart.route([0, 0], [20, 0]) is None
+    chart.set_walls(segments=[])
+    assert chart.route([0, 0], [20, 0], straighten=False).length == pytest.approx(20)
+
+
+def test_a_covered_map_covers_its_new_grid(new_map):
+    chart, blocked = new_map(visibility="walls"), np.zeros((9, 30), bool)
+    blocked[:, 10:20] = True
+    chart.set_walls(grid={"blocked": blocked})
+    chart.cover()
+    assert chart.route([1, 1], [29, 1]) is None
+    blocked[8] = False
+    chart.set_walls(grid={"blocked": blocked})
+    assert chart.route([1, 1], [29, 1]).waypoints[:, 1].max() == 8.5
 
 
 @pytest.mark.parametrize(

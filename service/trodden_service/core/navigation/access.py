@@ -7,7 +7,7 @@ import numpy as np
 from trodden_service.core.arrays import Floats, Records
 from trodden_service.core.jit import helper, inline
 from trodden_service.core.navigation.flood import bent_way
-from trodden_service.core.navigation.graph import cost_along, first_half, head, next_half
+from trodden_service.core.navigation.graph import first_half, head, next_half, runs_this_way
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import fraction_on_ground, visible
@@ -20,7 +20,7 @@ from trodden_service.core.navigation.space import (
 )
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walls import walls_block
-from trodden_service.core.navigation.world import REACH, World, nearest_visible
+from trodden_service.core.navigation.world import CANDIDATES, REACH, World, nearest_visible
 from trodden_service.core.navigation.zones import toll
 
 DOORS = 6
@@ -52,7 +52,7 @@ def find_access(world: World, position: Floats, leaving: bool, access: Access) -
     if walls_block(world.sight.walls, position, position):
         return
     if not world.rules.reversible:
-        _by_nearest_edge(world, position, leaving, access)
+        _by_nearest_edge(world, position, leaving, STRAY * world.rules.radius, access)
         return
     if fraction_on_ground(world.sight, position, position) == 1:
         _by_sight(world, position, REACH * world.rules.radius, access)
@@ -60,13 +60,18 @@ def find_access(world: World, position: Floats, leaving: bool, access: Access) -
             _by_bent_way(world, position, access)
         if state.doors == 0:
             _by_sight(world, position, np.inf, access)
+    elif world.rules.drop_axis != NONE:  # perhaps in the middle of a fall
+        _by_nearest_edge(world, position, leaving, world.rules.tolerance, access)
     if state.doors == 0:
+        state.points, state.edge = 1, NONE
         _across_untrodden(world, position, access)
 
 
 @helper
 def _add_door(world: World, access: Access, node: int) -> None:
     start, end = access.points[access.state.points - 1], world.graph.positions[node]
+    if not world.rules.reversible and walls_block(world.sight.walls, start, end):
+        return
     cost = distance(world.space, start, end) + toll(
         world.zones, world.space, start, end, NONE, NONE
     )
@@ -78,7 +83,7 @@ def _add_door(world: World, access: Access, node: int) -> None:
 
 @helper
 def _by_sight(world: World, position: Floats, reach: float, access: Access) -> None:
-    for seen in world.found[: nearest_visible(world, position, DOORS, reach)]:
+    for seen in world.found[: nearest_visible(world, position, DOORS, reach, CANDIDATES)]:
         _add_door(world, access, seen.node)
         if seen.distance == 0:
             return  # from a node itself, the ways on are its edges
@@ -116,30 +121,33 @@ def _across_untrodden(world: World, position: Floats, access: Access) -> None:
         _add_door(world, access, best)
 
 
-@inline
-def _by_nearest_edge(world: World, position: Floats, leaving: bool, access: Access) -> None:
+@helper
+def _by_nearest_edge(
+    world: World, position: Floats, leaving: bool, reach: float, access: Access
+) -> None:
     """Where moves cannot be undone, join the nearest lane, and go the way that it goes."""
     graph, state, nearby = world.graph, access.state, world.found[:NEARBY]
     count = find_nearest(world.index, world.space, position, np.inf, nearby)
-    is_at_node = count > 0 and nearby[0].distance <= world.rules.tolerance
-    if is_at_node and visible(world.sight, position, graph.positions[nearby[0].node]):
+    if count > 0 and nearby[0].distance == 0:
         _add_door(world, access, nearby[0].node)
         return
-    least = STRAY * world.rules.radius
     for candidate in nearby[:count]:
         half = first_half(graph, candidate.node)
         while half != NONE:
             fraction = _project(world, position, half >> 1)
             gap = distance(world.space, position, world.spot)
-            if gap < least and not walls_block(world.sight.walls, position, world.spot):
-                least, state.edge, state.fraction = gap, half >> 1, fraction
+            if gap < reach and not walls_block(world.sight.walls, position, world.spot):
+                reach, state.edge, state.fraction = gap, half >> 1, fraction
                 copy_point(world.spot, access.points[1])
             half = next_half(graph, half)
     if state.edge != NONE:
         state.points, state.unverified = 2, not visible(world.sight, position, access.points[1])
         for half in range(2 * state.edge, 2 * state.edge + 2):
-            if cost_along(graph, half) < np.inf:
+            if runs_this_way(graph, half):
                 _add_door(world, access, head(graph, half if leaving else half ^ 1))
+    # At a junction, the nearest lane is not the only one to be had.
+    if count > 0 and nearby[0].distance <= world.rules.tolerance:
+        _add_door(world, access, nearby[0].node)
 
 
 @inline

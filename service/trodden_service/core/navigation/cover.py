@@ -1,4 +1,4 @@
-"""Growing a map over all the free space of a grid, as if an agent had made every move in it."""
+"""Growth without an agent: over all the free space of a grid, and through walls that are gone."""
 
 import numpy as np
 
@@ -6,10 +6,13 @@ from trodden_service.core.arrays import Flags, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.navigation.growth import perceive
 from trodden_service.core.navigation.records import Record
-from trodden_service.core.navigation.trail import Stream, keep_connected, restart
+from trodden_service.core.navigation.trail import Stream, has_short_way, keep_connected, restart
 from trodden_service.core.navigation.walking import room_for
 from trodden_service.core.navigation.walls import cell_centre
-from trodden_service.core.navigation.world import World
+from trodden_service.core.navigation.world import GROWTH_CANDIDATES, World, link, nearest_visible
+
+NEIGHBOURS = 8
+LONGEST_EDGE = 2.5  # in radii
 
 
 def corner_cells(blocked: Flags) -> Ints:
@@ -50,3 +53,17 @@ def _connect(world: World, stream: Stream, source: int, column: int, row: int, t
         cell_centre(world.sight.walls.frame, column, row, world.spot)
         restart(world, stream, source, world.spot)
         keep_connected(world, stream, target, stream.last_row)
+
+
+@lean_kernel
+def join_neighbours(world: World, budget: Record, nodes: Ints) -> int:
+    reach = LONGEST_EDGE * world.rules.radius
+    for done, node in enumerate(nodes):
+        if not room_for(world, budget, 2):
+            return done
+        here = world.graph.positions[node]
+        count = nearest_visible(world, here, NEIGHBOURS, reach, GROWTH_CANDIDATES)
+        for other in world.found[:count]:
+            if not has_short_way(world, node, other.node):
+                link(world, node, other.node, False)
+    return len(nodes)

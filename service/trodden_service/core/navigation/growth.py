@@ -10,6 +10,7 @@ from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import squared_distance
 from trodden_service.core.navigation.trail import Stream, keep_connected, restart, wait
 from trodden_service.core.navigation.world import (
+    GROWTH_CANDIDATES,
     REACH,
     World,
     add_edge,
@@ -26,7 +27,7 @@ def perceive(world: World, stream: Stream, position: Floats) -> int:
     rules, graph, found = world.rules, world.graph, world.found
 
     # 2. Find the nearest node b visible from x and second nearest node b′ visible from x.
-    seen = nearest_visible(world, position, 2, REACH * rules.radius)
+    seen = nearest_visible(world, position, 2, REACH * rules.radius, GROWTH_CANDIDATES)
     best = found[0].node if seen > 0 else NONE
     second = found[1].node if seen > 1 else NONE
 

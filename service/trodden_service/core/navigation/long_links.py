@@ -14,6 +14,7 @@ from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import distance
 from trodden_service.core.navigation.world import KLEINBERG, NO_LINKS, REACH, World, add_edge
 
+LONGEST_LINK = 1000  # in radii, since all of a link must be checked
 NEAR = 64
 MAX_PROPOSALS = 20_000
 MAX_REFUSALS = 64
@@ -41,7 +42,7 @@ def draw_target(world: World, node: int) -> int:
             near_weight += weight
             if uniform(world.dice) * near_weight < weight:
                 near_choice = candidate.node
-    if count < NEAR:
+    if count < NEAR or graph.nodes[node].first_half == NONE:
         return near_choice
 
     horizon = near[NEAR - 1].distance
@@ -66,7 +67,7 @@ def _is_eligible(world: World, node: int, target: int, length: float) -> bool:
     """A long link is a shortcut: it repeats no local edge, and joins no separate parts."""
     graph = world.graph
     return (
-        length > REACH * world.rules.radius
+        REACH < length / world.rules.radius <= LONGEST_LINK
         and component(graph, node) == component(graph, target)
         and find_half(graph, node, target) == NONE
         and visible(world.sight, graph.positions[node], graph.positions[target])

@@ -7,7 +7,7 @@ import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
 from trodden_service.core.navigation import cells, footprints
-from trodden_service.core.navigation.cover import corner_cells, perceive_cells
+from trodden_service.core.navigation.cover import corner_cells, join_neighbours, perceive_cells
 from trodden_service.core.navigation.graph import Graph, graph_with_room, new_graph
 from trodden_service.core.navigation.kdtree import new_tree, tree_with_room
 from trodden_service.core.navigation.records import DICE, NONE, Record, layout, mark_row, record
@@ -127,6 +127,13 @@ class NavigationMap:
             lambda rest: tread_edges(self.world, self._budget, edges[rest]), len(edges)
         )
 
+    def mend(self) -> None:
+        """Join the nodes that see each other and have no short way, as after a wall comes down."""
+        nodes = np.arange(self.node_count)
+        self._to_the_end(
+            lambda rest: join_neighbours(self.world, self._budget, nodes[rest]), len(nodes)
+        )
+
     def nearest(self, points: Floats, k: int, visible: bool) -> tuple[Ints, Floats]:
         world = self.world
         if not visible and self._is_scan_faster(len(points)):
@@ -134,10 +141,7 @@ class NavigationMap:
         nodes, distances = np.empty((len(points), k), np.int64), np.empty((len(points), k))
 
         def search(rows: slice) -> None:
-            found = np.empty(k, NEIGHBOUR)
-            nearest_to_each(
-                world.index, world.space, points[rows], found, nodes[rows], distances[rows]
-            )
+            nearest_to_each(world.index, world.space, points[rows], nodes[rows], distances[rows])
 
         if visible:
             nearest_visible_to_each(world, points, nodes, distances)
@@ -202,8 +206,9 @@ def _budget_for(rules: Record, sight: Sight) -> Record:
     # Over time each piece leaves at most two points of trail, and the spare covers those in hand.
     budget = record(BUDGET, nodes=3, edges=7, spare=2 * TRAIL_POINTS)
     if rules["ground"] == CELLS:
-        crossed = dim * (math.ceil(2 * piece / cells.cell_side(dim, tolerance)) + 1)
-        budget["tiles"] = crossed * (dim + 1)
+        # A tile is four or more cells wide, and a period can make cells half as wide.
+        crossed = dim * (piece / cells.cell_side(dim, tolerance) / 2 + 1)
+        budget["tiles"] = math.ceil(crossed) * 2**dim
     elif rules["ground"] == FOOTPRINTS:
         budget["footprints"] = math.ceil(piece / (footprints.SPACING * tolerance)) + 1
     return budget

@@ -89,6 +89,7 @@ class Planner:
     def goal_sinks(self, centre: Floats, radius: float) -> Sinks:
         """The nodes in a goal or, if there are none, those that it is entered from."""
         desk = self.desk
+        locate(self._map.world, desk.end, centre[None], False, desk.nodes)
         count = find_goal_nodes(self._map.world, desk, centre, radius)
         if count:
             return Sinks(np.sort(desk.nodes[:count]), np.zeros(count))
@@ -127,13 +128,16 @@ class Planner:
 
     def locate(self, positions: Floats) -> Ints:
         nodes = np.empty(len(positions), np.int64)
-        locate(self._map.world, self.desk.start, positions, nodes)
+        locate(self._map.world, self.desk.start, positions, True, nodes)
         return nodes
+
+    def count_moves(self, nodes: Ints) -> int:
+        return list_moves(self._map.world.graph, nodes, nodes[:0], np.empty_like(nodes))
 
     def moves(self, nodes: Ints) -> tuple[Ints, Ints]:
         """The open halves that leave these nodes, and where each node's end in that list."""
         graph, ends = self._map.world.graph, np.empty(len(nodes), np.int64)
-        halves = np.empty(list_moves(graph, nodes, nodes[:0], ends), np.int64)
+        halves = np.empty(self.count_moves(nodes), np.int64)
         list_moves(graph, nodes, halves, ends)
         return halves, ends
 

@@ -46,6 +46,8 @@ class Ledger:
     def credit(
         self, nodes: Ints, positions: Floats, steps: Floats, rewards: Floats, ended: Flags
     ) -> None:
+        if nodes.max() == NONE:
+            return
         ended = ended & (nodes != NONE)
         stepped = (steps != BREAK) & ~ended & (nodes != NONE)
         count = max(self._count, int(nodes.max()) + 1)

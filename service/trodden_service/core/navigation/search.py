@@ -8,12 +8,15 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Ints, Records
-from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.jit import helper, inline, kernel
 from trodden_service.core.navigation.kdtree import ROOT, Tree, nearer_child
 from trodden_service.core.navigation.records import NONE, layout
 from trodden_service.core.navigation.space import Space, shift
 
 NEIGHBOUR = layout(node="i8", distance="f8")
+
+LARGE = 20_000
+SORTED_LEVELS = 6
 
 
 @helper
@@ -39,19 +42,23 @@ def _search(
     while branch != NONE:
         while tree.branches[branch].low != NONE:
             branch = nearer_child(tree.branches[branch], point)
-        leaf = tree.branches[branch]
+        leaf, best, least = tree.branches[branch], NONE, np.inf
         for slot in range(leaf.size):
-            squared = 0.0
+            item, squared = tree.ids[leaf.bucket, slot], 0.0
             for axis in range(dim):
                 there = tree.points[leaf.bucket, slot, axis]
                 along = there - point[axis]
                 if not plain:
                     along = shift(space, axis, point[axis], there) * space.scale[axis]
                 squared += along * along
-            if squared <= worst:
-                count = _rank(found, count, tree.ids[leaf.bucket, slot], squared)
-                if count == len(found):
-                    worst = found[count - 1].distance
+            if len(found) == 1:  # the usual case, with no branch to mispredict
+                best = item if (squared < least) | (squared == least) & (item < best) else best
+                least = min(least, squared)
+            elif squared <= worst:
+                count = _rank(found, count, item, squared)
+                worst = found[count - 1].distance if count == len(found) else worst
+        if best != NONE and least <= worst:
+            count, worst = _rank(found, count, best, least), least
         branch = _next_worth_a_look(tree, space, dim, plain, point, worst, branch)
     return count
 
@@ -112,10 +119,33 @@ def report(found: Records, count: int, nodes: Ints, distances: Floats) -> None:
         distances[place] = found[place].distance if place < count else np.inf
 
 
-@lean_kernel
+@kernel
 def nearest_to_each(
-    tree: Tree, space: Space, points: Floats, found: Records, nodes: Ints, distances: Floats
+    tree: Tree, space: Space, points: Floats, nodes: Ints, distances: Floats
 ) -> None:
-    for row in range(len(points)):
+    found, order = np.empty(nodes.shape[1], NEIGHBOUR), np.empty(len(points), np.int64)
+    _order_by_region(
+        tree, points, np.empty_like(order), np.zeros(2**SORTED_LEVELS + 1, np.int64), order
+    )
+    for row in order:
         count = find_nearest(tree, space, points[row], np.inf, found)
         report(found, count, nodes[row], distances[row])
+
+
+@helper
+def _order_by_region(tree: Tree, points: Floats, regions: Ints, starts: Ints, order: Ints) -> None:
+    """Queries that follow each other through one part of a large tree find it in the cache."""
+    is_worth_it = min(len(points), tree.branches[ROOT].size) >= LARGE
+    for row in range(len(points)):
+        branch, region = ROOT, 0
+        for _ in range(SORTED_LEVELS if is_worth_it else 0):
+            if tree.branches[branch].low != NONE:
+                branch = nearer_child(tree.branches[branch], points[row])
+            region = 2 * region + branch % 2
+        regions[row] = region
+        starts[region + 1] += 1
+    for region in range(1, len(starts)):
+        starts[region] += starts[region - 1]
+    for row, region in enumerate(regions):
+        order[starts[region]] = row
+        starts[region] += 1

@@ -16,10 +16,10 @@ from trodden_service.core.navigation.world import World
 
 
 @lean_kernel
-def locate(world: World, access: Access, positions: Floats, nodes: Ints) -> None:
+def locate(world: World, access: Access, positions: Floats, leaving: bool, nodes: Ints) -> None:
     """The node that each position counts as being at: its nearest way onto the graph."""
     for row in range(len(positions)):
-        find_access(world, positions[row], True, access)
+        find_access(world, positions[row], leaving, access)
         nodes[row] = access.doors[0].node if access.state.doors else NONE
 
 
@@ -64,6 +64,10 @@ def steer(
         find_access(world, positions[row], True, access)
         access.state.doors = min(access.state.doors, doors)
         node, spent = _best_door(field, access)
+        passed = _sink_just_passed(world, field, access, finishes)
+        if passed != NONE:
+            copy_point(finishes[min(passed, len(finishes) - 1)], targets[row])
+            continue
         if node == NONE:
             continue
         line.span.end = 0
@@ -98,6 +102,20 @@ def _best_door(field: Field, access: Access) -> tuple[int, float]:
 
 
 @inline
+def _sink_just_passed(world: World, field: Field, access: Access, finishes: Floats) -> int:
+    """On a lane, the finish may lie just beyond its sink, where there is no way back."""
+    if access.state.edge == NONE:
+        return NONE
+    tail: int = world.graph.edges[access.state.edge].ends[0]
+    if field.toward[tail] != tail:
+        return NONE
+    here, sink = access.points[0], world.graph.positions[tail]
+    finish = finishes[min(tail, len(finishes) - 1)]
+    slack = distance(world.space, sink, finish) - distance(world.space, sink, here)
+    return tail if slack >= -world.rules.tolerance and visible(world.sight, here, finish) else NONE
+
+
+@inline
 def _next_waypoint(world: World, line: Line) -> int:
     last = line.span.end - 1
     place = min(1, last)
@@ -120,13 +138,12 @@ def _next_waypoint(world: World, line: Line) -> int:
 def find_goal_nodes(world: World, desk: Desk, centre: Floats, radius: float) -> int:
     """List in `desk.nodes` the nodes that a ball's centre reaches without leaving the ball.
 
-    A node that is in the ball but behind a wall is not at the goal. `desk.end` keeps the ways to
-    the centre, which serve where the ball holds no node.
+    A node that is in the ball but behind a wall is not at the goal. `desk.end` must hold the ways
+    to the centre.
     """
     graph, access, nodes, inside = world.graph, desk.end, desk.nodes, desk.search.reached
     desk.search.aim.stamp += 1
     count, done, stamp = 0, 0, desk.search.aim.stamp
-    find_access(world, centre, False, access)
     for door in access.doors[: access.state.doors]:
         if distance(world.space, centre, graph.positions[door.node]) <= radius:
             nodes[count], inside[door.node].stamp = door.node, stamp

@@ -24,6 +24,7 @@ class Struct:
     """Fields are contiguous arrays, records or structs, of the same types in every instance."""
 
     _numba_type_: ClassVar["_StructType"]
+    _forms: ClassVar[dict[str, tuple[np.dtype[Any], int]]]
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, frozen=True, eq=False)
@@ -32,6 +33,8 @@ class Struct:
         cls = type(self)
         if "_numba_type_" not in vars(cls):
             fields = tuple((name, numba.typeof(value)) for name, value in self._fields())
+            arrays = [(name, value) for name, value in self._fields() if hasattr(value, "dtype")]
+            cls._forms = {name: (value.dtype, value.ndim) for name, value in arrays}
             cls._numba_type_ = _StructType(cls.__name__, fields)
 
     def replace(self, **changes: object) -> Self:
@@ -44,13 +47,14 @@ class Struct:
     def _table(self) -> np.ndarray:
         """For each field, its address and then, if it is an array, its shape."""
         words: list[int] = []
-        for (name, value), (_, kind) in zip(self._fields(), self._numba_type_.fields, strict=True):
+        for name, value in self._fields():
             if isinstance(value, Struct):
                 words.append(value._address)
                 continue
-            if numba.typeof(value) != kind:
-                raise TypeError(f"{type(self).__name__}.{name} must be of type {kind}")
-            words += [np.asarray(value).ctypes.data, *value.shape]
+            array = np.asarray(value)
+            if not array.flags.c_contiguous or (array.dtype, array.ndim) != self._forms[name]:
+                raise TypeError(f"{type(self).__name__}.{name} is not laid out as it first was")
+            words += [array.ctypes.data, *array.shape]
         return np.array(words, np.uint64)
 
     @cached_property

@@ -126,14 +126,14 @@ def _shorten(world: World, stream: Stream) -> None:
     """Swap the trail for the shortest way over any ground, unless that would lose a loop."""
     status, other = stream.status, stream.other_trail
     node, points = bent_way(world, stream.trail[status.points - 1], other[: TRAIL_POINTS - 2])
-    if node != NONE and _has_short_way(world, status.anchor, node):
+    if node != NONE and has_short_way(world, status.anchor, node):
         status.anchor, status.points = node, 0
         for place in range(points):
             extend(stream, other[place])
 
 
 @helper
-def _has_short_way(world: World, source: int, target: int) -> bool:
+def has_short_way(world: World, source: int, target: int) -> bool:
     """Whether local edges lead from one node to the other, with no great detour."""
     graph, space, queue = world.graph, world.space, world.queue[:MAX_SEARCHED]
     start, end = graph.positions[source], graph.positions[target]
@@ -199,7 +199,7 @@ def _join(world: World, stream: Stream, node: int, point: Floats) -> None:
     graph, one_way = world.graph, not world.rules.reversible
     here = stream.status.anchor
     goal = graph.positions[node]
-    if not visible(world.sight, graph.positions[here], goal) and _has_short_way(world, here, node):
+    if not visible(world.sight, graph.positions[here], goal) and has_short_way(world, here, node):
         return
     extend(stream, point)
     passed = NONE  # the trail's point that `here` stands on

@@ -22,7 +22,11 @@ from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.zones import Zones, toll
 
 REACH = 2.0  # in radii: a node farther away is no neighbour, even if it is the nearest
-CANDIDATES = 2048  # the most nodes that a search for visible ones looks at
+
+# The most nodes that a search for visible ones looks at
+CANDIDATES = 2048
+GROWTH_CANDIDATES = 32
+
 WINDOW = 96  # cells along each side of the cube that a flood stays in
 
 NO_LINKS, KLEINBERG, PREFERENTIAL = range(3)
@@ -62,8 +66,11 @@ class World(Struct):
 
 
 @helper
-def nearest_visible(world: World, point: Floats, wanted: int, reach: float) -> int:
-    """Put the nearest nodes that a point sees first in `world.found`, and return their number."""
+def nearest_visible(world: World, point: Floats, wanted: int, reach: float, most: int) -> int:
+    """Put the nearest nodes that a point sees first in `world.found`, and return their number.
+
+    Only the `most` nearest are looked at.
+    """
     found = world.found
     seen, looked_at, width = 0, 0, wanted
     while True:
@@ -76,9 +83,9 @@ def nearest_visible(world: World, point: Floats, wanted: int, reach: float) -> i
                 seen += 1
                 if seen == wanted:
                     return seen
-        if count < width or width == CANDIDATES:
+        if count < width or width >= most:
             return seen
-        looked_at, width = width, min(4 * width, CANDIDATES)
+        looked_at, width = width, min(4 * width, most)
 
 
 @lean_kernel
@@ -86,7 +93,7 @@ def nearest_visible_to_each(world: World, points: Floats, nodes: Ints, distances
     for row in range(len(points)):
         count = 0
         if visible(world.sight, points[row], points[row]):
-            count = nearest_visible(world, points[row], nodes.shape[1], np.inf)
+            count = nearest_visible(world, points[row], nodes.shape[1], np.inf, CANDIDATES)
         report(world.found, count, nodes[row], distances[row])
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel
 
-from trodden.protocol.navigation import Goal, Grid, NavigationSpec, Walls, Zone
+from trodden.protocol.navigation import Goal, Grid, NavigationSpec, Size, Walls, Zone
 from trodden_service.core.arrays import Floats, with_room
 from trodden_service.core.navigation import saving
 from trodden_service.core.navigation.explorer import Explorer
@@ -12,6 +12,7 @@ from trodden_service.core.navigation.rewards import Ledger, ledger_dtype
 from trodden_service.core.navigation.walls import no_walls
 from trodden_service.core.state import Changes, Patch, State
 from trodden_service.kinds.navigation.geometry import Geometry, rules_of
+from trodden_service.kinds.navigation.solvers import Solver
 
 Q_TABLE = "q/"  # followed by the goal's name
 
@@ -30,11 +31,13 @@ class Notes(BaseModel):
     episodes: dict[str, int] = {}  # trained so far, for each goal
     zones: dict[str, Zone] = {}
     grid: GridPose | None = None
+    is_covered: bool = False
 
 
 class Holdings:
     def __init__(self, spec: NavigationSpec, geometry: Geometry, state: State) -> None:
         self._unsaved: set[str] = set()
+        self.solvers: dict[str | None, Solver] = {}  # void after any change
         is_new = not state
         if is_new:
             state = saving.blank_state(spec.dim)
@@ -65,6 +68,13 @@ class Holdings:
     def forget_plans(self) -> None:
         self.planner = Planner(self.chart)
         self.explorer = Explorer(self.chart, self.planner)
+
+    def changed(self) -> Size:
+        self.solvers.clear()
+        return self.size()
+
+    def size(self) -> Size:
+        return Size(nodes=self.chart.node_count, edges=self.chart.edge_count)
 
     def save(self, *names: str) -> None:
         """Note that these arrays changed as a whole, or are gone."""

@@ -9,6 +9,7 @@ from trodden.protocol.navigation import (
     Goal,
     Grid,
     NavigationSpec,
+    Network,
     RouteQuery,
     Stuck,
     Training,
@@ -24,6 +25,7 @@ def use_every_kernel(model_class: "type[NavigationModel]") -> None:
     model = model_class(NavigationSpec(dim=2, radius=1, visibility="walls"), {})
     model.set_walls(Walls(grid=Grid(blocked=np.zeros((1, 4), np.bool_))))
     model.cover()
+    model.set_walls(Walls(segments=np.zeros((0, 2, 2))))
     model.observe(Observations(positions=points), None)
     model.set_goal("goal", Goal(position=[3.5, 0.5]))
     model.train("goal", Training(episodes=1))
@@ -36,3 +38,5 @@ def use_every_kernel(model_class: "type[NavigationModel]") -> None:
     for visible in (False, True):
         model.nearest(NearestQuery(positions=points, visible=visible))
     model.take_changes()
+    trodden = model_class(NavigationSpec(dim=2, radius=1), {})
+    trodden.set_network(Network(positions=points, edges=np.array([[0, 1]])))

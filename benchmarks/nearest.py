@@ -1,0 +1,53 @@
+"""Batched nearest-node queries, beside scipy's cKDTree on all cores and a BLAS scan."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+import trodden
+from benchmarks.harness import Row, seconds, show
+
+QUERIES = {2: 200_000, 3: 200_000, 8: 2000, 64: 500}
+
+
+def _scan(points, norms, queries):
+    blocks = np.array_split(queries, max(1, len(queries) * len(points) // 2**24))
+    return np.concatenate([np.argmin(norms - 2 * block @ points.T, axis=1) for block in blocks])
+
+
+def _compare(world, dim, nodes):
+    random = np.random.default_rng(11)
+    points, queries = random.random((nodes, dim)), random.random((QUERIES[dim], dim))
+    chart = world.create_map("points", dim=dim, radius=1e-3, visibility="open")
+    chart.set_network(points, [])
+    chart.settle()
+    peers = {}
+    if dim <= 8 or nodes <= 1000:  # in 64 dimensions a large tree is far slower than the scan
+        tree = cKDTree(points)
+        peers["cKDTree"] = lambda: tree.query(queries, workers=-1)[1]
+    if dim >= 8:
+        norms = np.einsum("ij,ij->i", points, points)
+        peers["BLAS scan"] = lambda: _scan(points, norms, queries)
+    answer = chart.nearest(queries).nodes[:, 0]
+    assert all((peer() == answer).all() for peer in peers.values())
+    repeats = 1 if nodes * dim > 5e6 else 5
+    times = {name: seconds(peer, repeats) for name, peer in peers.items()}
+    best, ours = min(times, key=times.get), seconds(lambda: chart.nearest(queries), 5)
+    chart.delete()
+    case = f"Nearest, embedded batch, {nodes:,} nodes in {dim}-D"
+    return Row(case, "queries/s", len(queries) / ours, best, len(queries) / times[best])
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for dim in QUERIES:
+            for nodes in (1000, 100_000, 1_000_000):
+                with trodden.connect(Path(folder, f"{dim}-{nodes}.db")) as world:
+                    yield _compare(world, dim, nodes)
+
+
+if __name__ == "__main__":
+    show(run())
