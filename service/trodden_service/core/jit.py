@@ -33,7 +33,8 @@ def lean_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls. It cannot allocate or return arrays."""
-    return cast(Function, linked_helper(function, _HELPER))
+    # Unless told, Numba inherits this option from whichever caller it happens to compile first.
+    return cast(Function, linked_helper(function, _HELPER | {"forceinline": False}))
 
 
 def inline(function: Function) -> Function:
