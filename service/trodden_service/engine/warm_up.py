@@ -5,7 +5,7 @@ import logging
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 
 from numba.core import event
 
@@ -17,26 +17,26 @@ log = logging.getLogger(__name__)
 
 
 def warm_up() -> None:
-    """If the slowest kind has to be compiled, another process compiles the rest meanwhile."""
-    slowest, *others = KINDS
-    assistant = _Assistant(others)
+    """If there is compiling to do, another process starts on it from the other end."""
+    assistant = _Assistant()
     with event.install_listener("numba:compile", assistant):
         try:
-            model_class(slowest).warm_up()
-            if assistant.process:
-                assistant.process.wait()
+            for part in _parts():
+                part()
         finally:
             if assistant.process:
                 assistant.process.kill()
-    for kind in others:
-        model_class(kind).warm_up()
+                assistant.process.wait()
+
+
+def _parts() -> list[Callable[[], None]]:
+    return [part for kind in KINDS for part in model_class(kind).warm_up_parts()]
 
 
 class _Assistant(event.Listener):  # type: ignore[misc]
     """Starts when Numba first compiles, which it does only for what the cache lacks."""
 
-    def __init__(self, kinds: list[str]) -> None:
-        self._kinds = kinds
+    def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, _: object) -> None:
@@ -44,7 +44,7 @@ class _Assistant(event.Listener):  # type: ignore[misc]
             gc.enable()  # the compiler leaves much behind
             log.info("Compiling the kernels into %s. That takes half a minute, once", cache.root())
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, *self._kinds],
+                [sys.executable, "-P", "-m", __name__, "--backwards"],
                 env=os.environ | {"TRODDEN_CACHE": str(cache.root())},
                 stderr=subprocess.DEVNULL,  # whatever fails there is tried again here
             )
@@ -53,13 +53,16 @@ class _Assistant(event.Listener):  # type: ignore[misc]
         pass
 
 
-def _fill_cache(kinds: Iterable[str]) -> None:
+def _fill_cache() -> None:
     from trodden_service.metrics import graph_stats  # which a server imports on first use
 
-    for kind in kinds:
-        model_class(kind).warm_up()
+    warm_up()
     graph_stats(*model_class("som")(SomSpec(dim=1, low=[0], high=[1]), {}).graph())
 
 
 if __name__ == "__main__":
-    _fill_cache(sys.argv[1:] or KINDS)
+    if "--backwards" in sys.argv:
+        for part in reversed(_parts()):
+            part()
+    else:
+        _fill_cache()

@@ -47,6 +47,11 @@ class Model(ABC):
     def warm_up(cls) -> None:
         """Compile, or load from the cache, every kernel that this kind uses."""
 
+    @classmethod
+    def warm_up_parts(cls) -> list[Callable[[], None]]:
+        """The same in parts that can be done in any order, so that two processes can share it."""
+        return [cls.warm_up]
+
     @abstractmethod
     def state(self) -> State:
         """All that decides the map's future. The arrays may be views, valid under the lock."""

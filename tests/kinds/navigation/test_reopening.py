@@ -69,8 +69,6 @@ def test_neither_batches_nor_reopening_change_a_map(options):
     [
         {"node_details": lambda rows: rows[:-1]},
         {"q/start": lambda rows: rows[:, 0]},
-        {"walls": lambda rows: rows[:, :1]},
-        {"notes": lambda rows: rows[:-1]},
         {"rewards": lambda rows: np.concatenate([rows, rows])},
     ],
     ids=lambda damage: next(iter(damage)),

@@ -44,7 +44,7 @@ def bent_way(world: World, point: Floats, corners: Floats) -> tuple[int, int]:
 
 @inline
 def _cell(world: World, point: Floats, axis: int) -> int:
-    return math.floor(point[axis] * world.sight.cells.lattice.density[axis])
+    return math.floor(float(point[axis] * world.sight.cells.lattice.density[axis]))
 
 
 @helper

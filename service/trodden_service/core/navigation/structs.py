@@ -6,7 +6,6 @@ a frozen dataclass on both sides, but compiled code gets only the address of a t
 """
 
 import dataclasses
-from functools import cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
 
 import numba
@@ -36,6 +35,8 @@ class Struct:
             arrays = [(name, value) for name, value in self._fields() if hasattr(value, "dtype")]
             cls._forms = {name: (value.dtype, value.ndim) for name, value in arrays}
             cls._numba_type_ = _StructType(cls.__name__, fields)
+        table = self._make_table()
+        vars(self).update(_table=table, _address=table.ctypes.data)
 
     def replace(self, **changes: object) -> Self:
         return type(self)(**dict(self._fields()) | changes)
@@ -43,23 +44,18 @@ class Struct:
     def _fields(self) -> list[tuple[str, Any]]:
         return [(name, getattr(self, name)) for name in type(self).__annotations__]
 
-    @cached_property
-    def _table(self) -> np.ndarray:
+    def _make_table(self) -> np.ndarray:
         """For each field, its address and then, if it is an array, its shape."""
         words: list[int] = []
         for name, value in self._fields():
             if isinstance(value, Struct):
-                words.append(value._address)
+                words.append(vars(value)["_address"])
                 continue
             array = np.asarray(value)
             if not array.flags.c_contiguous or (array.dtype, array.ndim) != self._forms[name]:
                 raise TypeError(f"{type(self).__name__}.{name} is not laid out as it first was")
             words += [array.ctypes.data, *array.shape]
         return np.array(words, np.uint64)
-
-    @cached_property
-    def _address(self) -> int:
-        return self._table.ctypes.data
 
 
 class _StructType(types.Type):  # type: ignore[misc]

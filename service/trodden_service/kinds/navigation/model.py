@@ -1,5 +1,6 @@
 """A navigation map's answers to the protocol's calls."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -44,9 +45,14 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
 
     @classmethod
     def warm_up(cls) -> None:
-        from trodden_service.kinds.navigation.warm_up import use_every_kernel
+        for part in cls.warm_up_parts():
+            part()
 
-        use_every_kernel(cls)
+    @classmethod
+    def warm_up_parts(cls) -> list[Callable[[], None]]:
+        from trodden_service.kinds.navigation.warm_up import PARTS
+
+        return PARTS
 
     @classmethod
     def check_state(cls, spec: NavigationSpec, state: State) -> None:

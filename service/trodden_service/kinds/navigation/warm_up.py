@@ -1,7 +1,5 @@
 """One small use of every navigation kernel, so that no request waits for the compiler."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from trodden.protocol.messages import ActionQuery, NearestQuery, Observations
@@ -15,28 +13,52 @@ from trodden.protocol.navigation import (
     Training,
     Walls,
 )
+from trodden_service.kinds.navigation.model import NavigationModel
 
-if TYPE_CHECKING:
-    from trodden_service.kinds.navigation.model import NavigationModel
+POINTS = np.array([[0.5, 0.5], [3.5, 0.5]])
 
 
-def use_every_kernel(model_class: "type[NavigationModel]") -> None:
-    points = np.array([[0.5, 0.5], [3.5, 0.5]])
-    model = model_class(NavigationSpec(dim=2, radius=1, visibility="walls"), {})
+def _tiny(visibility: str = "open") -> NavigationModel:
+    spec = NavigationSpec.model_validate({"dim": 2, "radius": 1, "visibility": visibility})
+    model = NavigationModel(spec, {})
+    model.set_network(Network(positions=POINTS, edges=np.array([[0, 1]])))
+    return model
+
+
+def _observing() -> None:
+    model = _tiny("trodden")
+    model.observe(Observations(positions=POINTS), None)
+    model.take_changes()
+
+
+def _covering() -> None:
+    model = _tiny()
     model.set_walls(Walls(grid=Grid(blocked=np.zeros((1, 4), np.bool_))))
     model.cover()
     model.set_walls(Walls(segments=np.zeros((0, 2, 2))))
-    model.observe(Observations(positions=points), None)
+
+
+def _searching() -> None:
+    model = _tiny()
+    for visible in (False, True):
+        model.nearest(NearestQuery(positions=POINTS, visible=visible))
+    model.stuck(Stuck(position=POINTS[0], target=POINTS[1]))
+
+
+def _routing() -> None:
+    _tiny().routes(RouteQuery(starts=POINTS, ends=POINTS))
+
+
+def _exploring() -> None:
+    _tiny().actions(ActionQuery(positions=POINTS, explore=True))
+
+
+def _planning() -> None:
+    model, query = _tiny(), ActionQuery(positions=POINTS, goal="goal")
     model.set_goal("goal", Goal(position=[3.5, 0.5]))
     model.train("goal", Training(episodes=1))
-    query = ActionQuery(positions=points, goal="goal")
     model.q_values(query)
     model.actions(query)
-    model.actions(ActionQuery(positions=points, explore=True))
-    model.routes(RouteQuery(starts=points, ends=points))
-    model.stuck(Stuck(position=points[0], target=points[1]))
-    for visible in (False, True):
-        model.nearest(NearestQuery(positions=points, visible=visible))
-    model.take_changes()
-    trodden = model_class(NavigationSpec(dim=2, radius=1), {})
-    trodden.set_network(Network(positions=points, edges=np.array([[0, 1]])))
+
+
+PARTS = [_observing, _covering, _searching, _routing, _exploring, _planning]
