@@ -26,6 +26,7 @@ from trodden_service.core.navigation.zones import toll
 DOORS = 6
 NEARBY = 64  # nodes looked at when none is in sight
 STRAY = 2.0  # in radii: the most of a leg that may lie off trodden ground
+ON_GROUND_WEIGHT = 0.1  # so that, of two legs that stray alike, the shorter wins
 MAX_POINTS = 64
 
 DOOR = layout(node="i8", cost="f8")
@@ -105,17 +106,18 @@ def _by_bent_way(world: World, position: Floats, access: Access) -> None:
 @inline
 def _across_untrodden(world: World, position: Floats, access: Access) -> None:
     """Take the node whose leg has least of it off the ground. A nearer one may be behind a wall."""
-    nearby, best, least = world.found[:NEARBY], NONE, STRAY * world.rules.radius
+    nearby, best, least = world.found[:NEARBY], NONE, np.inf
     count = find_nearest(world.index, world.space, position, np.inf, nearby)
     for candidate in nearby[:count]:
         there = world.graph.positions[candidate.node]
         stray = (1 - fraction_on_ground(world.sight, there, position)) * candidate.distance
         if (
-            stray < least
+            stray <= STRAY * world.rules.radius
+            and stray + ON_GROUND_WEIGHT * candidate.distance < least
             and not walls_block(world.sight.walls, there, position)
             and toll(world.zones, world.space, there, position, NONE, NONE) < np.inf
         ):
-            best, least = candidate.node, stray
+            best, least = candidate.node, stray + ON_GROUND_WEIGHT * candidate.distance
     if best != NONE:
         access.state.unverified = True
         _add_door(world, access, best)
