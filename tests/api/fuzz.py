@@ -220,8 +220,10 @@ def _is_json(data):
     return data.startswith((b"{", b"["))
 
 
-def cap_memory(server):
-    resource.prlimit(server.process.pid, resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+def cap_memory(server, most=MEMORY_BYTES):
+    """Return the cap that it had before."""
+    _, hard = resource.getrlimit(resource.RLIMIT_AS)
+    return resource.prlimit(server.process.pid, resource.RLIMIT_AS, (most, hard))[0]
 
 
 def main(rounds, first_seed):

@@ -8,7 +8,9 @@ from tests.api.fuzz_openapi import explore_document
 
 @pytest.fixture(autouse=True)
 def _capped(server):
-    cap_memory(server)
+    before = cap_memory(server)
+    yield
+    cap_memory(server, before)
 
 
 @pytest.mark.parametrize("seed", range(2 * len(SPECS)))
