@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, QueuePool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from trodden.errors import StorageError
+from trodden.errors import NotFound, StorageError
 from trodden_service.store.database import Database
 
 _PRAGMAS = (
@@ -39,7 +39,9 @@ class Sqlite(Database):
         )
         with ExitStack() as resources, self._translated():
             resources.callback(self._readers.dispose)
-            if read_only or path.exists():
+            if read_only and not path.exists():
+                raise NotFound(f"there is no database at {path}")
+            if path.exists():
                 self._inspect()
             if not read_only:
                 self._claim(resources)
