@@ -11,8 +11,7 @@ from trodden.protocol.calls import CALLS, Request
 from trodden_service.api.decoding import SMALL_BYTES
 from trodden_service.api.lanes import Budget, Lane, Result
 from trodden_service.engine.checks import parsed
-from trodden_service.engine.engine import Engine
-from trodden_service.engine.open_map import Stale
+from trodden_service.engine.engine import Engine, setback
 
 READ_ONLY = "the token is read-only, and this call would change the map"
 
@@ -53,7 +52,7 @@ class Dispatcher:
         self._calls.take()
         try:
             if answer := self.engine.quick(request):
-                with suppress(Stale):
+                with suppress(setback(request)):
                     if answer.ticket:
                         await asyncio.wrap_future(answer.ticket)
                     return encode(answer.reply)

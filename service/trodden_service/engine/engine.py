@@ -38,6 +38,11 @@ class Answer(NamedTuple):
     ticket: Ticket | None
 
 
+def setback(request: Request) -> type[TroddenError]:
+    """The failures of a ticket after which to call again. A read outlives others' failed writes."""
+    return Stale if request.writes else TroddenError
+
+
 class Engine:
     """The maps of one database. It takes requests that `checks.parsed` has returned."""
 
@@ -51,8 +56,6 @@ class Engine:
 
     def call(self, request: Request) -> Any:
         """Answer a request, blocking for as long as that takes."""
-        if self._closed:
-            raise Unavailable("the database has been closed")
         if answer := CATALOG.get(request.call.name):
             return answer(self.store, request)
         if request.call.name == "delete":
@@ -64,7 +67,7 @@ class Engine:
     def quick(self, request: Request) -> Answer | None:
         """Answer a small call on a map that is at hand, or return None if that would block.
 
-        If the ticket fails with Stale, nothing was stored, and the request should go to `call`.
+        If the ticket fails with a `setback`, the request should go to `call`.
         """
         if not request.call.step or (opened := self.shelf.at_hand(request.name)) is None:
             return None
@@ -116,6 +119,8 @@ class Engine:
         raise Unavailable(f"map {request.name!r} keeps being changed by another writer")
 
     def _attempt(self, request: Request, *, give_way: bool) -> Any:
+        if self._closed:
+            raise Unavailable("the database has been closed")
         opened = self.shelf.get(request.name, give_way=give_way)
         settles = request.call.name in ("settle", "freeze")
         while True:
@@ -127,8 +132,11 @@ class Engine:
             job.result()
         if callable(reply):
             reply = reply()
-        if ticket:
-            ticket.result()
+        try:
+            if ticket:
+                ticket.result()
+        except setback(request) as error:
+            raise Stale(str(error)) from error
         return reply
 
     @contextmanager
