@@ -1,3 +1,4 @@
+import multiprocessing
 import socket
 import threading
 from contextlib import contextmanager
@@ -64,6 +65,18 @@ def test_the_token_goes_in_a_header_and_its_refusal_is_not_retried(server, monke
             with pytest.raises(error):
                 world.maps()
     assert [headers["Authorization"] for headers in seen] == ["Bearer sesame"] * 2
+
+
+def test_forked_processes_do_not_take_each_others_batches_for_repeats(server, name):
+    with trodden.connect(server.url) as world:
+        depot = world.create_map(name, dim=2, radius=1)
+        depot.observe([0, 0])
+        for _ in range(2):
+            child = multiprocessing.get_context("fork").Process(target=depot.observe, args=[[0, 0]])
+            child.start()
+            child.join()
+        assert depot.stats()["observations"] == 3
+        depot.delete()
 
 
 def test_patience_runs_out(server):

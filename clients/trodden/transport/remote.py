@@ -1,5 +1,6 @@
 """A server as a transport, with reconnecting and resending."""
 
+import os
 import time
 import uuid
 from collections import deque
@@ -48,13 +49,12 @@ class Remote:
         self._headers = {"Authorization": f"Bearer {checked_token(token)}"} if token else {}
         self._websocket = websocket
         self._patience = patience
-        self._idle: deque[_Line] = deque()
-        self._http = urllib3.PoolManager(
-            maxsize=64, retries=False, timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=None)
-        )
         self._reached = False
+        self._start_afresh()
 
     def call(self, request: Request) -> Any:
+        if self._process != os.getpid():  # a fork must not share sockets or receipts
+            self._start_afresh()
         try:
             line = self._idle.pop()
         except IndexError:
@@ -68,6 +68,13 @@ class Remote:
         for line in list(self._idle):
             line.hang_up()
         self._http.clear()
+
+    def _start_afresh(self) -> None:
+        self._idle: deque[_Line] = deque()
+        self._http = urllib3.PoolManager(
+            maxsize=64, retries=False, timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=None)
+        )
+        self._process = os.getpid()
 
     def _persist(self, request: Request, line: _Line) -> Any:
         """Send a request until it is answered, or the server has been away too long."""

@@ -43,6 +43,14 @@ def setback(request: Request) -> type[TroddenError]:
     return Stale if request.writes else TroddenError
 
 
+def _wait(ticket: Ticket | None, retried: type[TroddenError]) -> None:
+    try:
+        if ticket:
+            ticket.result()
+    except retried as error:
+        raise Stale(str(error)) from error
+
+
 class Engine:
     """The maps of one database. It takes requests that `checks.parsed` has returned."""
 
@@ -122,22 +130,25 @@ class Engine:
         if self._closed:
             raise Unavailable("the database has been closed")
         opened = self.shelf.get(request.name, give_way=give_way)
+        try:
+            reply, ticket = self._apply_in_turn(opened, request)
+        except TroddenError:
+            _wait(opened.latest, TroddenError)  # a refusal too may rest on changes that are lost
+            raise
+        if callable(reply):
+            reply = reply()
+        _wait(ticket, setback(request))
+        return reply
+
+    def _apply_in_turn(self, opened: OpenMap, request: Request) -> Answer:
+        """Wait for the map's lock, and for its planning if the call has to."""
         settles = request.call.name in ("settle", "freeze")
         while True:
             with self._holding(opened):
                 job = self._start_job(opened) if settles else None
                 if job is None:
-                    reply, ticket = self._apply(opened, request, slow=True)
-                    break
+                    return self._apply(opened, request, slow=True)
             job.result()
-        if callable(reply):
-            reply = reply()
-        try:
-            if ticket:
-                ticket.result()
-        except setback(request) as error:
-            raise Stale(str(error)) from error
-        return reply
 
     @contextmanager
     def _holding(self, opened: OpenMap) -> Iterator[None]:
