@@ -4,6 +4,7 @@ import itertools
 
 import numba
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 VOXEL = 0.5  # and so the thickness of the walls
 
@@ -12,15 +13,14 @@ def maze(rooms, room_voxels=7, seed=0, loops=0.1):
     """Blocked voxels, indexed [x, y] or [x, y, z]. Most rooms are joined in only one way."""
     random, pitch = np.random.default_rng(seed), room_voxels + 1
     blocked = np.ones([count * pitch + 1 for count in rooms], bool)
-    group = np.arange(np.prod(rooms)).reshape(rooms)
+    joined = DisjointSet(np.ndindex(*rooms))
     walls = list(itertools.product(np.ndindex(*rooms), range(len(rooms))))
     for place in random.permutation(len(walls)):
         room, axis = walls[place]
         inside = [slice(at * pitch + 1, (at + 1) * pitch) for at in room]
         blocked[tuple(inside)] = False
         other = tuple(at + (each == axis) for each, at in enumerate(room))
-        if other[axis] < rooms[axis] and (group[room] != group[other] or random.random() < loops):
-            group[group == group[other]] = group[room]
+        if other[axis] < rooms[axis] and (joined.merge(room, other) or random.random() < loops):
             inside[axis] = other[axis] * pitch
             blocked[tuple(inside)] = False
     return blocked
