@@ -20,15 +20,15 @@ class Row(NamedTuple):
         theirs = ratio = ""
         if self.theirs is not None:
             faster = self.ours / self.theirs
-            theirs = f"{self.peer}: {_figure(self.theirs)}"
+            theirs = f"{self.peer}: {figure(self.theirs)}"
             ratio = f"{faster if self.unit.endswith('/s') else 1 / faster:.2f}"
-        return f"| {self.case} | {_figure(self.ours)} {self.unit} | {theirs} | {ratio} |"
+        return f"| {self.case} | {figure(self.ours)} {self.unit} | {theirs} | {ratio} |"
 
 
 HEADER = "| Case | Trodden | Peer | Times better |\n|---|---|---|---|"
 
 
-def _figure(value: float) -> str:
+def figure(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -12,12 +11,12 @@ import numpy as np
 import urllib3
 
 import trodden
-from benchmarks.harness import Row, seconds, show
+from benchmarks.harness import figure, seconds
 from benchmarks.mazes import VOXEL, maze, wander
 from benchmarks.servers import Server
 from trodden.protocol import wire
 
-ROOMS = {1000: 5, 100_000: 51, 1_000_000: 160}  # of a maze that takes about so many nodes
+ROOMS = 5, 51, 160  # along a side, for about 1,000, 100,000 and 1,000,000 nodes
 BATCH = 1000
 SINGLES = 200
 
@@ -87,28 +86,30 @@ def _measure(folder, rooms):
     path = wander(blocked, BATCH, seed=5)
     with trodden.connect(folder / "maps.db") as world:
         chart, nodes = _build(world, blocked)
-        rates = {"embedded": list(_rates(chart, points, path))}
+        rates = [list(_rates(chart, points, path))]
     with Server(folder / "maps.db") as server:
-        for way, websocket in (("WebSocket", True), ("HTTP, msgpack", False)):
+        for websocket in (True, False):
             with trodden.connect(server.url, websocket=websocket) as world:
-                rates[way] = list(_rates(world.map("maze"), points, path))
-        rates["HTTP, JSON"] = list(_rates(JsonMap(f"{server.url}/v1/maps/maze"), points, path))
-        ends = [",".join(map(str, point)) for point in points[:2]]
-        for command in (["stats", "maze"], ["route", "maze", *ends]):
-            line = [sys.executable, "-m", "trodden_service.cli", *command, "--url", server.url]
-            taken = seconds(partial(subprocess.run, line, check=True, capture_output=True), 2)
-            yield Row(f"`trodden {command[0]}`, {nodes:,} nodes", "s", taken)
-    for results in zip(*rates.values(), strict=True):
-        for way, (call, single, batched) in zip(rates, results, strict=True):
-            yield Row(f"`{call}`, {nodes:,} nodes, {way}, one to a call", "rows/s", single)
-            yield Row(f"`{call}`, {nodes:,} nodes, {way}, in a batch", "rows/s", batched)
+                rates.append(list(_rates(world.map("maze"), points, path)))
+        rates.append(list(_rates(JsonMap(f"{server.url}/v1/maps/maze"), points, path)))
+        start, end = (",".join(map(str, point)) for point in points[:2])
+        route = ["route", "maze", "--start", start, "--end", end, "--url", server.url]
+        line = [sys.executable, "-m", "trodden_service.cli", *route]
+        command = seconds(partial(subprocess.run, line, check=True, capture_output=True), 2)
+    for results in zip(*rates, strict=True):
+        cells = [f"{figure(single)} / {figure(batched)}" for _, single, batched in results]
+        call = results[0][0]
+        yield [f"`{call}`", f"{nodes:,}", *cells, f"{command:.2f} s" if call == "routes" else ""]
 
 
-def run() -> Iterator[Row]:
-    for rooms in ROOMS.values():
+def main() -> None:
+    print("| Call | Nodes | Embedded | WebSocket | HTTP, msgpack | HTTP, JSON | Command |")
+    print("|---" * 7 + "|")
+    for rooms in ROOMS:
         with tempfile.TemporaryDirectory() as folder:
-            yield from _measure(Path(folder), rooms)
+            for cells in _measure(Path(folder), rooms):
+                print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    show(run())
+    main()

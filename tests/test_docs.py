@@ -38,4 +38,4 @@ def test_every_navigation_setting_is_documented():
     text = "".join((ROOT / "docs" / name).read_text() for name in ("concepts.md", "routes.md"))
     models = NavigationSpec, LongLinks, Drift, Drops, Goal, Zone
     fields = {field for model in models for field in model.model_fields} - {"kind"}
-    assert {field for field in fields if not re.search(rf"[`.]{field}[`=]", text)} == set()
+    assert {field for field in fields if not re.search(rf"[`.]{field}[`=.]", text)} == set()
