@@ -1,130 +1,148 @@
 """Frontier exploration by several agents, each keeping to its frontier until that is settled.
 
-A frontier is settled when a node grows beyond it, or when its agent stops getting nearer.
+A frontier is settled when a node grows beyond it, when an agent has tried it, or when agents keep
+setting out for it and never finish. So exploring a bounded world always ends.
 """
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from trodden_service.core.arrays import Floats
-from trodden_service.core.navigation.frontier import PROBE, compass, is_frontier, nearest_frontier
+from trodden_service.core.navigation.frontier import (
+    best_frontier,
+    leads_on,
+    new_lanes,
+    settle,
+    settle_bump,
+)
 from trodden_service.core.navigation.map import NavigationMap
 from trodden_service.core.navigation.planner import Planner
-from trodden_service.core.navigation.records import NONE, mark_row
-from trodden_service.core.navigation.space import distance_between
+from trodden_service.core.navigation.records import NONE
+from trodden_service.core.navigation.scout import Habits, Leg, Scout
+from trodden_service.core.navigation.zones import Zones
 
-# In radii
-AT_NODE = 0.5
-PROGRESS = 0.001
-STILL = 0.02  # for each observation
+Frontier = tuple[int, int]  # a node and one of its lanes
 
-# In observations of one agent
-PATIENCE_STILL = 3
-PATIENCE_MOVING = 40  # an agent with momentum must first turn round
-FORGOTTEN = 1000
-
-MAX_CLAIMS = 1024
+AT_NODE = 0.5  # in radii
+ATTEMPTS = 3  # that may be cut short, as by the end of an episode
+FORGOTTEN = 200  # observations for each agent, after which one that has not asked is gone
+MAX_AGENTS = 1024
 
 
-@dataclass
-class Claim:
+@dataclass(eq=False)
+class Errand:
     agent: str | None
-    node: int
-    direction: int
-    probe: Floats
-    position: Floats  # the agent's, when it last asked
-    target: Floats
+    scout: Scout
     asked_at: int
-    is_probing: bool = False
-    least_left: float = np.inf
-    idle: float = 0
+    frontier: Frontier | None = None
+    attempt: int = 0
+    zones: Zones = field(init=False)  # as they were when it was planned
+    end: Floats = field(init=False)
+    steps: Iterator[None] = field(init=False)
 
 
 class Explorer:
     def __init__(self, chart: NavigationMap, planner: Planner) -> None:
         self._map, self._planner = chart, planner
-        self._directions = compass(chart.dim, int(chart.world.rules["drop_axis"]))
-        self._claims: list[Claim] = []
+        scale, vertical = chart.world.space["scale"][: chart.dim], chart.world.rules["drop_axis"]
+        self._lanes = new_lanes(scale, chart.radius, vertical)
+        self._errands: list[Errand] = []
+        self._attempts = Counter[Frontier]()
+        self._habits = Habits()
         self.observations = 0
 
     def targets(self, positions: Floats, agents: list[str] | None) -> Floats:
         """The point for each agent to head for, or NaN where nothing is left to explore."""
-        crowd = max(len(self._claims), 1)
-        self._claims = [
-            claim
-            for claim in self._claims[-MAX_CLAIMS:]
-            if self.observations - claim.asked_at < FORGOTTEN * crowd
-        ]
-        targets, renewed = np.full(positions.shape, np.nan), list[Claim]()
-        for row, position in enumerate(positions):
-            agent = agents[row] if agents else None
-            claim = self._take_claim(agent, position)
-            if claim is None or not self._advance(claim, position, crowd):
-                claim = self._new_claim(agent, position, self._claims + renewed)
-            if claim is not None:
-                targets[row] = claim.target
-                renewed.append(claim)
-        self._claims += renewed
+        since = self.observations - FORGOTTEN * len(self._errands)
+        self._errands = [each for each in self._errands[-MAX_AGENTS:] if each.asked_at >= since]
+        targets, unmatched = np.empty(positions.shape), self._errands.copy()
+        for row, position in enumerate(positions.copy()):
+            errand = self._errand_of(agents[row] if agents else None, position, unmatched)
+            if not self._advance(errand, position):
+                self._assign(errand)
+            targets[row] = errand.scout.target if errand.frontier else np.nan
         return targets
 
-    def _radii(self, start: Floats, end: Floats) -> float:
-        return distance_between(self._map.world.space, start, end) / self._map.radius
+    def _errand_of(self, agent: str | None, position: Floats, unmatched: list[Errand]) -> Errand:
+        """An agent with no name is taken for the nearest one that it could be."""
+        namesakes = [errand for errand in unmatched if errand.agent == agent]
+        if namesakes:
+            errand = min(namesakes, key=lambda each: each.scout.distance_to(position))
+            if errand.scout.could_be_at(position):
+                unmatched.remove(errand)
+                return errand
+            if agent:
+                unmatched.remove(errand)
+                self._errands.remove(errand)
+        scout = Scout(self._map, self._habits, position)
+        self._errands.append(Errand(agent, scout, self.observations))
+        return self._errands[-1]
 
-    def _take_claim(self, agent: str | None, position: Floats) -> Claim | None:
-        """An agent with no name is known by being on the way from where it was to its target."""
-
-        def detour(place: int) -> float:
-            claim = self._claims[place]
-            came, left = self._radii(claim.position, position), self._radii(position, claim.target)
-            return came + left - self._radii(claim.position, claim.target)
-
-        places = [place for place, claim in enumerate(self._claims) if claim.agent == agent]
-        if not places:
-            return None
-        place = places[0] if agent else min(places, key=detour)
-        return self._claims.pop(place) if agent or detour(place) < 2 * PROBE else None
-
-    def _new_claim(self, agent: str | None, position: Floats, others: list[Claim]) -> Claim | None:
-        taken = np.array([claim.probe for claim in others]).reshape(-1, self._map.dim)
-        node, direction = nearest_frontier(
-            self._map.world, self._planner.desk, position, self._directions, taken
-        )
-        if node == NONE:
-            return None
-        here = position.copy()
-        claim = Claim(agent, node, direction, np.empty_like(here), here, here, self.observations)
-        return claim if self._advance(claim, position, 1) else None
-
-    def _advance(self, claim: Claim, position: Floats, crowd: int) -> bool:
-        """Set the claim's next target, or return False if it is settled."""
-        world, at = self._map.world, self._map.positions[claim.node]
-        if not is_frontier(world, claim.node, self._directions, claim.direction, claim.probe):
+    def _advance(self, errand: Errand, position: Floats) -> bool:
+        """Move the errand on by a step, and return whether there is more of it."""
+        world, frontier = self._map.world, errand.frontier
+        has_stepped, errand.asked_at = self.observations > errand.asked_at, self.observations
+        if has_stepped:
+            errand.scout.step_to(position)
+        if frontier is None:
             return False
-        from_node = self._radii(position, at)
-        is_probing = from_node <= (2 * PROBE if claim.is_probing else AT_NODE)
-        if is_probing != claim.is_probing:
-            claim.is_probing, claim.least_left = is_probing, np.inf
-        if is_probing:
-            claim.target, left = claim.probe, self._radii(position, claim.probe)
-        else:
-            way = next(self._planner.routes(position[None], at[None], straight=True))
-            if way is None:
+        if errand.zones is not world.zones or not leads_on(world, self._lanes, *frontier):
+            del self._attempts[frontier]
+            return False
+        if not has_stepped:  # only to ask uses up nothing
+            return True
+        self._attempts[frontier] = errand.attempt
+        return next(errand.steps, False) is None
+
+    def _assign(self, errand: Errand) -> None:
+        world, scout, errand.frontier = self._map.world, errand.scout, None
+        ends = [other.end for other in self._errands if other.frontier]
+        taken = np.array(ends).reshape(-1, self._map.dim)
+        while True:
+            desk = self._planner.desk
+            frontier = best_frontier(world, desk, self._lanes, scout.position, scout.target, taken)
+            if frontier[0] == NONE:
+                return
+            leads_on(world, self._lanes, *frontier)
+            start, errand.end = self._lanes.trial.copy()
+            errand.attempt, errand.zones = self._attempts[frontier] + 1, world.zones
+            errand.steps = self._try(errand, frontier, start)
+            if errand.attempt <= ATTEMPTS and next(errand.steps, False) is None:
+                errand.frontier = frontier
+                return
+            self._settle(frontier)
+
+    def _settle(self, frontier: Frontier) -> None:
+        settle(self._map.world, *frontier)
+        del self._attempts[frontier]
+
+    def _try(self, errand: Errand, frontier: Frontier, start: Floats) -> Iterator[None]:
+        (node, lane), scout, end = frontier, errand.scout, errand.end
+        for straight in (True, False):
+            if (yield from self._travel(scout, node, straight)):
+                # An episode that ends this near is likely to end here again.
+                errand.attempt = ATTEMPTS
+                for point in (start, end) if self._lanes.penalties[lane] else (end,):
+                    if not (yield from scout.head_for(point)):
+                        settle_bump(self._map.world, self._lanes, scout.position, point)
+                        break
+                break
+        self._settle(frontier)
+
+    def _travel(self, scout: Scout, node: int, straight: bool) -> Leg:
+        there, near = self._map.positions[node].copy(), AT_NODE * self._map.radius
+        if scout.distance_to(there) <= near:
+            return True
+        way = next(self._planner.routes(scout.position[None], there[None], straight))
+        if way is None:
+            return False
+        for place, point in enumerate(way.waypoints[1:], 2):
+            reach = near if place == len(way.waypoints) else 0.0
+            if not (
+                (yield from scout.head_for(point, reach)) or (yield from scout.get_round(point))
+            ):
                 return False
-            ahead = (point for point in way.waypoints if self._radii(position, point) > STILL)
-            claim.target, left = next(ahead), way.length / self._map.radius
-        if self._has_stalled(claim, position, left, crowd):
-            world.graph.nodes["tried"][claim.node] |= 1 << claim.direction
-            mark_row(world.graph.unsaved_nodes, claim.node)
-            return False
-        claim.position, claim.asked_at = position.copy(), self.observations
         return True
-
-    def _has_stalled(self, claim: Claim, position: Floats, left: float, crowd: int) -> bool:
-        if left < claim.least_left - PROGRESS:
-            claim.least_left, claim.idle = left, 0
-            return False
-        steps = (self.observations - claim.asked_at) / crowd
-        claim.idle += steps
-        is_still = self._radii(claim.position, position) < STILL * steps
-        return claim.idle >= (PATIENCE_STILL if is_still and claim.is_probing else PATIENCE_MOVING)

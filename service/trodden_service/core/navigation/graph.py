@@ -23,7 +23,7 @@ from trodden_service.core.navigation.structs import Struct
 SIZE = layout(nodes="i8", edges="i8", long_links="i8")
 NODE = layout(
     visits="i8",
-    tried="i8",  # a bit for each direction that an explorer found blocked
+    tried="i8",  # a bit for each lane that explorers are done with
     first_half="i4",
     long_links="i4",
     leader="i4",  # leader and followers are a union-find forest of the components
