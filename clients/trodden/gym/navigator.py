@@ -12,6 +12,7 @@ from trodden.gym.driver import Controller, Driver
 from trodden.gym.positions import Locator, Point, Position
 from trodden.gym.recording import Record
 from trodden.map import Map
+from trodden.protocol.navigation import Route
 
 Outcome = Literal["explored", "arrived", "no way", "stuck", "terminated", "truncated", "timeout"]
 
@@ -85,10 +86,8 @@ class Navigator:
         while driver.steps < steps:
             if driver.needs_reset:
                 driver.reset(None, options)
-            target = self.map.act(driver.position, explore=True, agents=[self._record.stream])
-            if target is None:
+            if not self._explore_a_step():
                 return self._finish("explored")
-            driver.step_toward(target)
         return self._finish("timeout")
 
     def go_to(
@@ -133,7 +132,7 @@ class Navigator:
     def _journey(self, goal: Point) -> Iterator[Outcome | None]:
         """Yield None after each step, and at last the reason why there can be no more."""
         driver = self._driver
-        while route := self.map.route(driver.position, goal):
+        while route := self.map.route(self.position, goal) or (yield from self._look_round(goal)):
             ahead = (at for at in route.waypoints if driver.distance_to(at) > 2 * driver.reach)
             start, waypoint = driver.position, next(ahead, goal)
             if (yield from self._follow(waypoint)):
@@ -145,6 +144,24 @@ class Navigator:
                 yield "stuck"
             self.closed.append(self.map.stuck(*obstacle))
         yield "no way"
+
+    def _look_round(self, goal: Point) -> Generator[None, None, Route | None]:
+        """An episode may start on a patch of its own, so explore nearby until it joins the map."""
+        start, route = self.position, None
+        while route is None and self._driver.distance_to(start) < 2 * self.map.spec.radius:
+            if not self._explore_a_step():
+                break
+            yield
+            route = self.map.route(self.position, goal)
+        return route
+
+    def _explore_a_step(self) -> bool:
+        if self._record is None:
+            return False
+        target = self.map.act(self.position, explore=True, agents=[self._record.stream])
+        if target is not None:
+            self._driver.step_toward(target)
+        return target is not None
 
     def _follow(self, waypoint: Point) -> Generator[None, None, bool]:
         """Return False if the agent stalls. Leave off early if the map's zones change."""
