@@ -11,8 +11,8 @@ from trodden_service.core.navigation.astar import BLIND, begin, settle_next
 from trodden_service.core.navigation.graph import first_half, head, next_half
 from trodden_service.core.navigation.records import NONE, mark
 from trodden_service.core.navigation.routes import Desk
-from trodden_service.core.navigation.space import Space, distance, moved, offset
 from trodden_service.core.navigation.search import find_nearest
+from trodden_service.core.navigation.space import Space, distance, moved, offset
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.world import World
