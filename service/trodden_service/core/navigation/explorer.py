@@ -120,16 +120,15 @@ class Explorer:
         del self._attempts[frontier]
 
     def _try(self, errand: Errand, frontier: Frontier, start: Floats) -> Iterator[None]:
-        (node, lane), scout, end = frontier, errand.scout, errand.end
-        for straight in (True, False):
-            if (yield from self._travel(scout, node, straight)):
-                # An episode that ends this near is likely to end here again.
-                errand.attempt = ATTEMPTS
-                for point in (start, end) if self._lanes.penalties[lane] else (end,):
-                    if not (yield from scout.head_for(point)):
-                        settle_bump(self._map.world, self._lanes, scout.position, point)
-                        break
-                break
+        (node, lane), scout = frontier, errand.scout
+        if (yield from self._travel(scout, node, straight=True)) or (
+            yield from self._travel(scout, node, straight=False)
+        ):
+            errand.attempt = ATTEMPTS  # an episode that ends this near is likely to end here again
+            for point in (start, errand.end) if self._lanes.penalties[lane] else (errand.end,):
+                if not (yield from scout.head_for(point)):
+                    settle_bump(self._map.world, self._lanes, scout.position, point)
+                    break
         self._settle(frontier)
 
     def _travel(self, scout: Scout, node: int, straight: bool) -> Leg:
