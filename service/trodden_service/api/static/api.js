@@ -51,6 +51,7 @@ export class Feed {
   #request = null;
   #restUntil = 0;
   #question = 0;
+  #took = 0;
 
   constructor({ share, restSeconds, bytesPerSecond = 4e6 }, onReply) {
     Object.assign(this, { share, restSeconds, bytesPerSecond, onReply, problem: "" });
@@ -73,7 +74,10 @@ export class Feed {
     const { reply, bytes = 0, error } = await call(...this.#request).catch((error) => ({ error }));
     if (question !== this.#question) return;
     const took = (performance.now() - started) / 1000;
-    const rest = error ? 2 : Math.max(this.restSeconds, took / this.share, bytes / this.bytesPerSecond);
+    // One slow reply may be a map loading or a user typing a token. Only two in a row are a cost.
+    const cost = Math.min(took, this.#took);
+    this.#took = took;
+    const rest = error ? 2 : Math.max(this.restSeconds, cost / this.share, bytes / this.bytesPerSecond);
     this.#restUntil = started + 1000 * rest;
     this.problem = error?.message ?? "";
     if (error) return;
