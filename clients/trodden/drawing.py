@@ -73,7 +73,7 @@ class _Sheet:
         if (ax.name == "3d") != self._solid:
             raise InvalidInput('ax needs projection="3d" for three axes, and not for fewer')
         self._ax: Any = ax
-        self._node_size = float(np.clip(20_000 / max(nodes, 1), 0.5, 50))
+        self._node_size = float(np.clip(20_000 / max(nodes, 1), 2, 50))
         self._line_width = float(np.clip(self._node_size / 12, 0.2, 0.9))
         self._rasterized = nodes > _VECTOR_NODES
 
@@ -208,4 +208,4 @@ def _shading(shades: NDArray[np.float64]) -> dict[str, Any]:
     least = shades[shades > _UNDERFLOW].min(initial=np.inf)
     if shades.min() >= 0 and shades.max() / 30 > least:
         return {"c": np.maximum(shades, least), "norm": "log"}
-    return {"c": shades}
+    return {"c": shades, "vmax": shades.max() + (np.ptp(shades) == 0)}  # a scale needs a range
