@@ -98,9 +98,10 @@ def _program(name: str, *folders: Path) -> Path:
 
 
 class Postgres(_Daemon):
-    """A throwaway cluster, with PostgreSQL's default settings."""
+    """A throwaway cluster. Without `fsync` it survives its own crash, but not the machine's."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, fsync: bool = True) -> None:
+        self._fsync = fsync
         if not find_spec("psycopg"):
             raise Missing("psycopg is not installed")
         self._control = _program("pg_ctl", *sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])
@@ -116,7 +117,7 @@ class Postgres(_Daemon):
         shutil.rmtree(self.folder)
 
     def start(self) -> None:
-        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder}"
+        options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -c fsync={self._fsync}"
         self._run(self._control, "start", "-D", "data", "-l", "log", "-o", options)
 
     def crash(self) -> None:
@@ -124,12 +125,13 @@ class Postgres(_Daemon):
         self._run(self._control, "stop", "-D", "data", "-m", "immediate")
 
     def new_database(self) -> str:
+        """The URL of an empty schema, which is far quicker to make than a database."""
         import psycopg
 
-        server, name = f"postgresql://trodden@127.0.0.1:{self.port}", f"db{uuid.uuid4().hex}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        url, schema = f"postgresql://trodden@127.0.0.1:{self.port}/postgres", f"s{uuid.uuid4().hex}"
+        with psycopg.connect(url) as connection:
+            connection.execute(f"CREATE SCHEMA {schema}")
+        return f"{url}?options=-csearch_path%3D{schema}"
 
 
 class Nginx(_Daemon):

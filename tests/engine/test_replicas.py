@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import islice
@@ -10,6 +11,7 @@ from benchmarks import replicas
 from benchmarks.fleet import SPECS, walk
 from trodden_service.engine.checks import parsed
 from trodden_service.engine.engine import Engine
+from trodden_service.store.maps import Store
 
 
 @pytest.fixture
@@ -47,6 +49,27 @@ def test_replicas_that_race_both_get_through_and_repeat_nothing(worlds):
     with ThreadPoolExecutor(6) as threads:
         sent = sum(threads.map(write, range(6)))
     assert [world.map("depot").stats()["observations"] for world in worlds] == [sent, sent]
+
+
+def test_a_replica_that_is_losing_a_race_does_not_report_a_gap(worlds, monkeypatch):
+    loser, winner = (world.create_map("depot", dim=2, radius=1) for world in worlds)
+    commit, held_up, go_on = Store.commit, threading.Event(), threading.Event()
+
+    def slow_first_commit(store, entries):
+        if not held_up.is_set():
+            held_up.set()
+            go_on.wait()
+        return commit(store, entries)
+
+    monkeypatch.setattr(Store, "commit", slow_first_commit)
+    with ThreadPoolExecutor() as threads:
+        doomed = threads.submit(loser.observe, [5, 5])
+        held_up.wait()
+        winner.observe([0, 0], stream="agent", seq=0)
+        threading.Timer(0.2, go_on.set).start()
+        assert loser.observe([0, 1], stream="agent", seq=1).next_seq == 2
+        doomed.result()
+    assert winner.stats()["observations"] == 3
 
 
 def test_a_map_that_one_replica_replaces_is_replaced_on_the_other(worlds):

@@ -12,6 +12,7 @@ from trodden_service.api.decoding import SMALL_BYTES
 from trodden_service.api.lanes import Budget, Lane, Result
 from trodden_service.engine.checks import parsed
 from trodden_service.engine.engine import Engine, setback
+from trodden_service.engine.open_map import Ticket
 
 READ_ONLY = "the token is read-only, and this call would change the map"
 
@@ -22,6 +23,7 @@ _BUILDS = ("train", "cover", "restore", "set_network", "set_walls")
 class Dispatcher:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self._commits: dict[Ticket, asyncio.Event] = {}
         self.sockets = Budget("sockets", limits.SOCKETS)
         self.body_bytes = Budget("body bytes", limits.HELD_BYTES)
         self._calls = Budget("calls", limits.HELD_CALLS)
@@ -54,12 +56,22 @@ class Dispatcher:
             if answer := self.engine.quick(request):
                 with suppress(setback(request)):
                     if answer.ticket:
-                        await asyncio.wrap_future(answer.ticket)
+                        await self._committed(answer.ticket)
                     return encode(answer.reply)
             lane = self._lane_of[request.call.name]
             return await lane.run(lambda: encode(self.engine.call(request)))
         finally:
             self._calls.give_back()
+
+    async def _committed(self, ticket: Ticket) -> None:
+        """The calls that share a commit share one wake-up of the loop too."""
+        done = self._commits.get(ticket)
+        if done is None:
+            done = self._commits[ticket] = asyncio.Event()
+            wake = asyncio.get_running_loop().call_soon_threadsafe
+            ticket.add_done_callback(lambda _: wake(lambda: self._commits.pop(ticket).set()))
+        await done.wait()
+        ticket.result()
 
     def close(self) -> None:
         for lane in self._lanes:

@@ -59,7 +59,6 @@ class OpenMap:
     def want_commit(self) -> None:
         if self.wanted is None:
             self.wanted = self.latest = Ticket()
-            self.wanted.set_running_or_notify_cancel()  # it is shared, so no waiter may cancel it
 
     def cut(self) -> None:
         """Take the changes that someone waits for. Many calls' changes make one entry."""

@@ -15,6 +15,7 @@ class Database(ABC):
     """Its methods raise StorageError or Unavailable, never the driver's errors."""
 
     name: str  # for messages, without any password
+    placeholder: str  # for a parameter, in the driver's SQL
     shared = False  # other processes may write to it
 
     @abstractmethod

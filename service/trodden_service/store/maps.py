@@ -1,11 +1,13 @@
 """Maps in a database: create, commit, load and delete."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from contextlib import closing
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, text
 
 from trodden.errors import Conflict, InvalidInput, NotFound, StorageError
 from trodden_service.core.state import Changes, State
@@ -33,12 +35,6 @@ class Entry(NamedTuple):
 
 
 _HEAD = select(maps).where(maps.c.name == bindparam("name"))
-_ADVANCE = (
-    update(maps)
-    .where(maps.c.id == bindparam("map"), maps.c.version == bindparam("old"))
-    .values(version=bindparam("new"))
-)
-_APPEND = insert(journal)
 _CREATE = text(
     "INSERT INTO maps (name, spec, version) VALUES (:name, :spec, 1) ON CONFLICT (name) DO NOTHING"
 )
@@ -82,18 +78,24 @@ class Store:
                 raise Conflict(f"there is already a map named {name!r}")
             map_id = _head(db, name).id
             db.execute(insert(folds).values(map_id=map_id, version=0))
-            db.execute(_APPEND, Entry(map_id, 1, changes)._asdict())
+            db.execute(insert(journal), Entry(map_id, 1, changes)._asdict())
 
     def commit(self, entries: Sequence[Entry]) -> set[int]:
         """Append entries in one transaction. Return the maps on which another writer came first."""
-        refused = set()
-        with self.database.writing() as db:
-            for entry in sorted(entries):  # one order of locks, so replicas cannot deadlock
-                step = {"map": entry.map_id, "old": entry.version - 1, "new": entry.version}
-                if entry.map_id not in refused and db.execute(_ADVANCE, step).rowcount:
-                    db.execute(_APPEND, entry._asdict())
-                else:
-                    refused.add(entry.map_id)
+        refused, mark = set(), self.database.placeholder
+        advance = f"UPDATE maps SET version = {mark} WHERE id = {mark} AND version = {mark}"
+        append = f"INSERT INTO journal VALUES ({mark}, {mark}, {mark})"
+        # Every write waits for this, so it goes straight to the driver.
+        with self.database.writing() as db, closing(db.connection.cursor()) as cursor:
+            # In order of map, so that replicas cannot deadlock.
+            for map_id, group in groupby(sorted(entries), attrgetter("map_id")):
+                run = list(group)
+                cursor.execute(advance, (run[-1].version, map_id, run[0].version - 1))
+                if not cursor.rowcount:
+                    refused.add(map_id)
+                    continue
+                for entry in run:
+                    cursor.execute(append, entry)
         return refused
 
     def load(self, name: str, known: tuple[Head, State] | None = None) -> tuple[Head, State]:

@@ -19,6 +19,7 @@ _PASSING = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTim
 
 
 class Postgres(Database):
+    placeholder = "%s"
     shared = True
 
     def __init__(self, url: str, *, read_only: bool) -> None:

@@ -30,6 +30,8 @@ _CAUSES = {
 
 
 class Sqlite(Database):
+    placeholder = "?"
+
     def __init__(self, path: Path, *, read_only: bool) -> None:
         self.name = str(path)
         self._path = path.resolve()
