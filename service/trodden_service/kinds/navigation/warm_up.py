@@ -50,7 +50,10 @@ def _routing() -> None:
 
 
 def _exploring() -> None:
-    _tiny().actions(ActionQuery(positions=POINTS, explore=True))
+    model = _tiny()
+    for _ in range(30):  # an explorer that stands still for long enough has bumped into something
+        model.actions(ActionQuery(positions=POINTS, explore=True))
+        model.observe(Observations(positions=POINTS[:1]), None)
 
 
 def _planning() -> None:
