@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from trodden_service.core.arrays import Floats, Records, with_room
 from trodden_service.core.jit import helper, inline, lean_kernel
 from trodden_service.core.navigation.records import NONE, Record, layout, record
-from trodden_service.core.navigation.space import Space, copy_point
+from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.structs import Struct
 
 ROOT = 0
@@ -36,7 +36,7 @@ class Tree(Struct):
     branches: Records
     boxes: Floats  # [branch, lowest or highest, axis]
     ids: NDArray[np.int32]  # [bucket, slot]
-    points: Floats  # [bucket, slot, axis]
+    points: Floats  # [bucket, axis, slot]. An empty slot is infinitely far away.
     order: NDArray[np.int32]  # scratch for building
 
 
@@ -47,7 +47,7 @@ def new_tree(space: Space, positions: Floats) -> Tree:
         np.zeros(0, BRANCH),
         np.zeros((0, 2, dim)),
         np.zeros((0, LEAF_SIZE), np.int32),
-        np.zeros((0, LEAF_SIZE, dim)),
+        np.zeros((0, dim, LEAF_SIZE)),
         np.arange(len(positions), dtype=np.int32),
     )
     tree = tree_with_room(tree, len(positions))
@@ -133,7 +133,8 @@ def _holds(tree: Tree, branch: int, point: Floats) -> bool:
 
 @inline
 def _put(tree: Tree, leaf: int, slot: int, point: Floats) -> None:
-    copy_point(point, tree.points[tree.branches[leaf].bucket, slot])
+    for axis in range(len(point)):
+        tree.points[tree.branches[leaf].bucket, axis, slot] = point[axis]
     _enclose(tree, leaf, point)
 
 
@@ -194,10 +195,17 @@ def _build(tree: Tree, space: Space, positions: Floats, top: int) -> None:
             branch = here.low
             continue
         here.low = NONE
-        for slot in range(here.size):
-            tree.ids[here.bucket, slot] = items[slot]
-            copy_point(positions[items[slot]], tree.points[here.bucket, slot])
+        _fill_bucket(tree, positions, here.bucket, items)
         branch = next_after(tree, branch, top)
+
+
+@inline
+def _fill_bucket(tree: Tree, positions: Floats, bucket: int, items: NDArray[np.int32]) -> None:
+    for slot in range(LEAF_SIZE):
+        is_used = slot < len(items)
+        tree.ids[bucket, slot] = items[slot] if is_used else NONE
+        for axis in range(positions.shape[1]):
+            tree.points[bucket, axis, slot] = positions[items[slot], axis] if is_used else np.inf
 
 
 @inline

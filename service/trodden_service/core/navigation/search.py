@@ -6,6 +6,7 @@ Ties go to the lower id, so an answer does not depend on how the tree happened t
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Ints, Records
 from trodden_service.core.jit import helper, inline, kernel
@@ -15,20 +16,28 @@ from trodden_service.core.navigation.space import Space, shift
 
 NEIGHBOUR = layout(node="i8", distance="f8")
 
-LARGE = 20_000
-SORTED_LEVELS = 6
+ABREAST = 64
+CACHED = 20_000  # a tree of fewer points stays in the cache whatever the order of queries
+
+
+@inline
+def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: Records) -> int:
+    """Fill `found` with the nearest items within reach, and return how many there are."""
+    return _find_from(tree, space, ROOT, point, reach * reach, found)
 
 
 @helper
-def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: Records) -> int:
-    """Fill `found` with the nearest items within reach, and return how many there are."""
+def _find_from(
+    tree: Tree, space: Space, branch: int, point: Floats, worst: float, found: Records
+) -> int:
+    """Start from any branch on the point's way down."""
     # With the dimension a constant, the compiler unrolls the loops over the axes.
     if space.plain and space.dim == 2:
-        count = _search(tree, space, 2, True, point, reach * reach, found)
+        count = _search(tree, space, 2, True, branch, point, worst, found)
     elif space.plain and space.dim == 3:
-        count = _search(tree, space, 3, True, point, reach * reach, found)
+        count = _search(tree, space, 3, True, branch, point, worst, found)
     else:
-        count = _search(tree, space, space.dim, space.plain, point, reach * reach, found)
+        count = _search(tree, space, space.dim, space.plain, branch, point, worst, found)
     for place in range(count):
         found[place].distance = math.sqrt(found[place].distance)
     return count
@@ -36,31 +45,68 @@ def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: R
 
 @inline
 def _search(
-    tree: Tree, space: Space, dim: int, plain: bool, point: Floats, worst: float, found: Records
+    tree: Tree,
+    space: Space,
+    dim: int,
+    plain: bool,
+    branch: int,
+    point: Floats,
+    worst: float,
+    found: Records,
 ) -> int:
-    count, branch = 0, ROOT
+    count = 0
     while branch != NONE:
         while tree.branches[branch].low != NONE:
             branch = nearer_child(tree.branches[branch], point)
-        leaf, best, least = tree.branches[branch], NONE, np.inf
-        for slot in range(leaf.size):
-            item, squared = tree.ids[leaf.bucket, slot], 0.0
-            for axis in range(dim):
-                there = tree.points[leaf.bucket, slot, axis]
-                along = there - point[axis]
-                if not plain:
-                    along = shift(space, axis, point[axis], there) * space.scale[axis]
-                squared += along * along
-            if len(found) == 1:  # the usual case, with no branch to mispredict
-                best = item if (squared < least) | (squared == least) & (item < best) else best
-                least = min(least, squared)
-            elif squared <= worst:
-                count = _rank(found, count, item, squared)
-                worst = found[count - 1].distance if count == len(found) else worst
-        if best != NONE and least <= worst:
-            count, worst = _rank(found, count, best, least), least
+        leaf = tree.branches[branch]
+        ids, points = tree.ids[leaf.bucket], tree.points[leaf.bucket]
+        if len(found) == 1 and plain and dim <= 3:
+            squared = _least_squared(space, dim, points, point)
+            if squared <= worst and leaf.size > 0:
+                item = _lowest_id_at(space, dim, ids, points, point, squared)
+                count, worst = _rank(found, count, item, squared), squared
+        else:
+            for slot in range(leaf.size):
+                squared = _squared_to(space, dim, plain, points, slot, point)
+                if squared <= worst:
+                    count = _rank(found, count, ids[slot], squared)
+                    worst = found[count - 1].distance if count == len(found) else worst
         branch = _next_worth_a_look(tree, space, dim, plain, point, worst, branch)
     return count
+
+
+@inline
+def _squared_to(
+    space: Space, dim: int, plain: bool, points: Floats, slot: int, point: Floats
+) -> float:
+    squared = 0.0
+    for axis in range(dim):
+        along = points[axis, slot] - point[axis]
+        if not plain:
+            along = shift(space, axis, point[axis], points[axis, slot]) * space.scale[axis]
+        squared += along * along
+    return squared
+
+
+@inline
+def _least_squared(space: Space, dim: int, points: Floats, point: Floats) -> float:
+    """Compared as integers, which are in the same order, so that the loop is vectorised."""
+    least = np.float64(np.inf).view(np.int64)
+    for slot in range(points.shape[1]):
+        squared = np.float64(_squared_to(space, dim, True, points, slot, point))
+        least = min(least, squared.view(np.int64))
+    return float(np.int64(least).view(np.float64))
+
+
+@inline
+def _lowest_id_at(
+    space: Space, dim: int, ids: NDArray[np.int32], points: Floats, point: Floats, squared: float
+) -> int:
+    lowest = 2**62
+    for slot in range(len(ids)):
+        is_there = _squared_to(space, dim, True, points, slot, point) == squared
+        lowest = min(lowest, ids[slot] + (not is_there) * 2**62)
+    return lowest
 
 
 @inline
@@ -123,29 +169,36 @@ def report(found: Records, count: int, nodes: Ints, distances: Floats) -> None:
 def nearest_to_each(
     tree: Tree, space: Space, points: Floats, nodes: Ints, distances: Floats
 ) -> None:
-    found, order = np.empty(nodes.shape[1], NEIGHBOUR), np.empty(len(points), np.int64)
-    _order_by_region(
-        tree, points, np.empty_like(order), np.zeros(2**SORTED_LEVELS + 1, np.int64), order
-    )
+    found, leaves = np.empty(nodes.shape[1], NEIGHBOUR), np.zeros(len(points), np.int64)
+    for first in range(0, len(points), ABREAST):
+        _descend_abreast(tree, points[first : first + ABREAST], leaves[first : first + ABREAST])
+    order = np.arange(len(points))
+    if tree.branches[ROOT].size > CACHED and 4 * len(points) > tree.pool.pairs:
+        _order_by_leaf(leaves, np.zeros(2 * tree.pool.pairs + 1, np.int64), order)
     for row in order:
-        count = find_nearest(tree, space, points[row], np.inf, found)
+        count = _find_from(tree, space, leaves[row], points[row], np.inf, found)
         report(found, count, nodes[row], distances[row])
 
 
-@helper
-def _order_by_region(tree: Tree, points: Floats, regions: Ints, starts: Ints, order: Ints) -> None:
-    """Queries that follow each other through one part of a large tree find it in the cache."""
-    is_worth_it = min(len(points), tree.branches[ROOT].size) >= LARGE
-    for row in range(len(points)):
-        branch, region = ROOT, 0
-        for _ in range(SORTED_LEVELS if is_worth_it else 0):
-            if tree.branches[branch].low != NONE:
-                branch = nearer_child(tree.branches[branch], points[row])
-            region = 2 * region + branch % 2
-        regions[row] = region
-        starts[region + 1] += 1
-    for region in range(1, len(starts)):
-        starts[region] += starts[region - 1]
-    for row, region in enumerate(regions):
-        order[starts[region]] = row
-        starts[region] += 1
+@inline
+def _descend_abreast(tree: Tree, points: Floats, branches: Ints) -> None:
+    """Each step down waits for the one before. Taking many in turn lets the waits overlap."""
+    is_moving = True
+    while is_moving:
+        is_moving = False
+        for row in range(len(points)):
+            fork = tree.branches[branches[row]]
+            branches[row] = branches[row] if fork.low == NONE else nearer_child(fork, points[row])
+            is_moving |= fork.low != NONE
+
+
+@inline
+def _order_by_leaf(leaves: Ints, starts: Ints, order: Ints) -> None:
+    """A counting sort. Queries that follow each other into a leaf find it in the cache."""
+    for leaf in leaves:
+        starts[leaf + 1] += 1
+    for leaf in range(1, len(starts)):
+        starts[leaf] += starts[leaf - 1]
+    for row, leaf in enumerate(leaves):
+        order[starts[leaf]] = row
+        starts[leaf] += 1
