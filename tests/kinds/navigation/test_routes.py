@@ -47,6 +47,8 @@ def test_a_position_off_trodden_ground_gets_a_marked_leg_if_it_is_near(new_map):
     assert route.unverified == [0, len(route.waypoints) - 2]
     assert route.waypoints[[0, -1]].tolist() == [[2, 0.8], [9.7, 8]]
     assert chart.route([2, 6], [9, 9]) is None
+    chart.observe([2, 0.8])
+    assert chart.route([2, 0.8], [9, 9]).unverified == [0]
 
 
 def test_a_route_to_where_one_is_has_both_ends(new_map):

@@ -10,7 +10,7 @@ from trodden_service.core.navigation.flood import bent_way
 from trodden_service.core.navigation.graph import first_half, head, next_half, runs_this_way
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.search import find_nearest
-from trodden_service.core.navigation.sight import fraction_on_ground, visible
+from trodden_service.core.navigation.sight import NO_GROUND, fraction_on_ground, visible
 from trodden_service.core.navigation.space import (
     copy_point,
     distance,
@@ -63,8 +63,9 @@ def find_access(world: World, position: Floats, leaving: bool, access: Access) -
             _by_sight(world, position, np.inf, access)
     elif world.rules.drop_axis != NONE:  # perhaps in the middle of a fall
         _by_nearest_edge(world, position, leaving, world.rules.tolerance, access)
-    if state.doors == 0:
-        state.points, state.edge = 1, NONE
+    # An agent that is set down beside the ground makes a node there, which leads nowhere as yet.
+    is_stranded = state.doors == 1 and first_half(world.graph, access.doors[0].node) == NONE
+    if state.doors == 0 or (is_stranded and world.rules.ground != NO_GROUND):
         _across_untrodden(world, position, access)
 
 
@@ -113,13 +114,16 @@ def _across_untrodden(world: World, position: Floats, access: Access) -> None:
         stray = (1 - fraction_on_ground(world.sight, there, position)) * candidate.distance
         if (
             stray <= STRAY * world.rules.radius
+            and first_half(world.graph, candidate.node) != NONE
             and stray + ON_GROUND_WEIGHT * candidate.distance < least
             and not walls_block(world.sight.walls, there, position)
             and toll(world.zones, world.space, there, position, NONE, NONE) < np.inf
         ):
             best, least = candidate.node, stray + ON_GROUND_WEIGHT * candidate.distance
     if best != NONE:
-        access.state.unverified = True
+        state = access.state
+        state.doors, state.points, state.edge = 0, 1, NONE
+        state.unverified = not visible(world.sight, world.graph.positions[best], position)
         _add_door(world, access, best)
 
 
