@@ -27,8 +27,13 @@ MAX_DIM = 3
 
 FACES = np.array([(0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
 
+_STILL = 0, 0, np.inf, 0.0  # a ray along an axis that the map lacks
+
 TILE = layout(x="<i8", y="<i8", z="<i8", bits="<i8")
-LATTICE = layout(tiles="i8", tile_log2="i8", density=("f8", MAX_DIM), around=("i8", MAX_DIM))
+# A flat lattice is a plane that does not wrap. Given that as a constant, the compiler does less.
+LATTICE = layout(
+    tiles="i8", flat="?", tile_log2="i8", density=("f8", MAX_DIM), around=("i8", MAX_DIM)
+)
 
 
 class Cells(Struct):
@@ -50,6 +55,7 @@ def new_cells(space: Space, tolerance: float, tiles: Records) -> Cells:
     lattice = record(
         LATTICE,
         tiles=len(tiles),
+        flat=space["dim"] == 2 and not wraps.any(),
         tile_log2=2 if space["dim"] == 3 else 3,
         density=np.where(wraps, around / period, density),
         around=around,
@@ -76,43 +82,54 @@ def _rehash(cells: Cells) -> None:
 
 @inline
 def _slot(cells: Cells, x: int, y: int, z: int) -> int:
-    """Where a tile is in the hash table, or else where it would go."""
+    """Where a tile is in the hash table, or else where it would go. Near tiles get near slots."""
     mask = len(cells.slots) - 1
-    slot = (x * 0x2545F4914F6CDD1D + y * 0x5851F42D4C957F2D + z * 0x14057B7EF767814F) >> 32 & mask
+    block = (x >> 2) * 0x2545F4914F6CDD1D + (y >> 2) * 0x5851F42D4C957F2D + z * 0x14057B7EF767814F
+    slot = ((block >> 32) + (x & 3) + 4 * (y & 3)) & mask
     while cells.slots[slot] != NONE:
         tile = cells.tiles[cells.slots[slot]]
         if tile.x == x and tile.y == y and tile.z == z:
             break
-        slot = (slot + 1) & mask
+        slot = (slot + 17) & mask
     return slot
 
 
 @inline
-def _wrap(cells: Cells, axis: int, cell: int) -> int:
-    around: int = cells.lattice.around[axis]
-    return cell % around if around else cell
-
-
-@inline
-def _locate(cells: Cells, x: int, y: int, z: int) -> tuple[int, int, int, int]:
+def _locate(cells: Cells, flat: bool, x: int, y: int, z: int) -> tuple[int, int, int, int]:
     """A cell's tile, and its bit in that tile."""
-    x, y, z = _wrap(cells, 0, x), _wrap(cells, 1, y), _wrap(cells, 2, z)
-    log2 = cells.lattice.tile_log2
+    if not flat:
+        around = cells.lattice.around
+        x = x % around[0] if around[0] else x
+        y = y % around[1] if around[1] else y
+        z = z % around[2] if around[2] else z
+    log2 = 3 if flat else cells.lattice.tile_log2
     within = (1 << log2) - 1
     bit = 1 << ((x & within) | (y & within) << log2 | (z & within) << 2 * log2)
     return x >> log2, y >> log2, z >> log2, bit
 
 
 @inline
-def is_marked(cells: Cells, x: int, y: int, z: int) -> bool:
-    tile_x, tile_y, tile_z, bit = _locate(cells, x, y, z)
+def is_marked(cells: Cells, flat: bool, x: int, y: int, z: int) -> bool:
+    tile_x, tile_y, tile_z, bit = _locate(cells, flat, x, y, z)
     number = cells.slots[_slot(cells, tile_x, tile_y, tile_z)]
     return bool(number != NONE and cells.tiles[number].bits & bit != 0)
 
 
 @inline
-def _mark_cell(cells: Cells, x: int, y: int, z: int) -> None:
-    tile_x, tile_y, tile_z, bit = _locate(cells, x, y, z)
+def _tread_cell(cells: Cells, flat: bool, dim: int, x: int, y: int, z: int) -> None:
+    """Mark a cell and its face neighbours. Those in its own tile are marked in one go."""
+    tile_x, tile_y, tile_z, bits = _locate(cells, flat, x, y, z)
+    for face in range(1, 2 * dim + 1):
+        other = _locate(cells, flat, x + FACES[face, 0], y + FACES[face, 1], z + FACES[face, 2])
+        if (other[0] == tile_x) & (other[1] == tile_y) & (other[2] == tile_z):
+            bits |= other[3]
+        else:
+            _mark_bits(cells, other[0], other[1], other[2], other[3])
+    _mark_bits(cells, tile_x, tile_y, tile_z, bits)
+
+
+@helper
+def _mark_bits(cells: Cells, tile_x: int, tile_y: int, tile_z: int, bits: int) -> None:
     slot = _slot(cells, tile_x, tile_y, tile_z)
     if cells.slots[slot] == NONE:
         cells.slots[slot] = cells.lattice.tiles
@@ -120,8 +137,8 @@ def _mark_cell(cells: Cells, x: int, y: int, z: int) -> None:
         fresh.x, fresh.y, fresh.z = tile_x, tile_y, tile_z
         cells.lattice.tiles += 1
     tile = cells.tiles[cells.slots[slot]]
-    if tile.bits & bit == 0:
-        tile.bits |= bit
+    if tile.bits & bits != bits:
+        tile.bits |= bits
         mark(cells.unsaved, cells.slots[slot])
 
 
@@ -131,12 +148,12 @@ def _ray(
 ) -> tuple[int, int, float, float]:
     """Along one axis: the first cell, the direction, the first crossing and the time between."""
     if axis >= space.dim:
-        return 0, 0, np.inf, np.inf
+        return _STILL
     origin = start[axis] * cells.lattice.density[axis]
     span = shift(space, axis, start[axis], end[axis]) * cells.lattice.density[axis]
     cell = math.floor(origin)
-    if abs(span) < 1e-300:
-        return cell, 0, np.inf, np.inf
+    if abs(span) < 1e-200:
+        return cell, 0, np.inf, 0.0
     interval = 1 / abs(span)
     if span > 0:
         return cell, 1, (cell + 1 - origin) * interval, interval
@@ -144,17 +161,18 @@ def _ray(
 
 
 @inline
-def _traverse(cells: Cells, space: Space, start: Floats, end: Floats, treading: bool) -> float:
+def _traverse(
+    cells: Cells, space: Space, flat: bool, start: Floats, end: Floats, treading: bool
+) -> float:
     """Visit the cells on a segment (Amanatides and Woo), to mark them or to find the first gap."""
     x, step_x, next_x, interval_x = _ray(cells, space, 0, start, end)
     y, step_y, next_y, interval_y = _ray(cells, space, 1, start, end)
-    z, step_z, next_z, interval_z = _ray(cells, space, 2, start, end)
+    z, step_z, next_z, interval_z = _STILL if flat else _ray(cells, space, 2, start, end)
     time = 0.0
     while time < 1:
         if treading:
-            for dx, dy, dz in FACES[: 2 * space.dim + 1]:
-                _mark_cell(cells, x + dx, y + dy, z + dz)
-        elif not is_marked(cells, x, y, z):
+            _tread_cell(cells, flat, 2 if flat else space.dim, x, y, z)
+        elif not is_marked(cells, flat, x, y, z):
             return time
         time = min(next_x, next_y, next_z)
         if time == next_x:
@@ -168,10 +186,15 @@ def _traverse(cells: Cells, space: Space, start: Floats, end: Floats, treading: 
 
 @helper
 def tread_cells(cells: Cells, space: Space, start: Floats, end: Floats) -> None:
-    _traverse(cells, space, start, end, True)
+    if cells.lattice.flat:
+        _traverse(cells, space, True, start, end, True)
+    else:
+        _traverse(cells, space, False, start, end, True)
 
 
 @helper
 def fraction_on_cells(cells: Cells, space: Space, start: Floats, end: Floats) -> float:
     """How much of a segment lies on marked cells before it first leaves them."""
-    return _traverse(cells, space, start, end, False)
+    if cells.lattice.flat:
+        return _traverse(cells, space, True, start, end, False)
+    return _traverse(cells, space, False, start, end, False)

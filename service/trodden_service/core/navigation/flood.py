@@ -88,7 +88,7 @@ def _flood(world: World, point: Floats) -> tuple[int, int]:
             if window[place] != FLOODED:
                 dx, dy, dz = _offsets(place)
                 is_inside = max(abs(dx), abs(dy), abs(dz)) < WINDOW // 2 - 1
-                if is_inside and is_marked(world.sight.cells, x + dx, y + dy, z + dz):
+                if is_inside and is_marked(world.sight.cells, False, x + dx, y + dy, z + dz):
                     is_target = window[place] == HOLDS_NODE
                     queue[count], window[place] = place, FLOODED
                     count += 1

@@ -1,11 +1,14 @@
 """Figure 1 of Yi and Zhang (2005): "an algorithm to build a small world network"."""
 
+import numpy as np
+
 from trodden_service.core.arrays import Floats
 from trodden_service.core.jit import helper, inline
 from trodden_service.core.navigation.drift import drift_toward
 from trodden_service.core.navigation.graph import find_half, hand_over
 from trodden_service.core.navigation.long_links import maybe_add_long_link
 from trodden_service.core.navigation.records import NONE, mark
+from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import squared_distance
 from trodden_service.core.navigation.trail import Stream, keep_connected, restart, wait
@@ -20,19 +23,19 @@ from trodden_service.core.navigation.world import (
     nearest_visible,
 )
 
+FEW = 3
+
 
 @helper
 def perceive(world: World, stream: Stream, position: Floats) -> int:
     """1. Perceive the current position x. Return its best matching node."""
-    rules, graph, found = world.rules, world.graph, world.found
+    rules, graph = world.rules, world.graph
 
     # 2. Find the nearest node b visible from x and second nearest node b′ visible from x.
-    seen = nearest_visible(world, position, 2, REACH * rules.radius, GROWTH_CANDIDATES)
-    best = found[0].node if seen > 0 else NONE
-    second = found[1].node if seen > 1 else NONE
+    best, second, to_best = _nearest_two_visible(world, position)
 
     # 3. If the distance between x and b exceeds the unit radius r, then
-    if best == NONE or found[0].distance > rules.radius:
+    if to_best > rules.radius:
         stand_in = wait(world, stream, position) if rules.patient else NONE
         if stand_in != NONE:
             return stand_in
@@ -53,6 +56,28 @@ def perceive(world: World, stream: Stream, position: Floats) -> int:
 
     restart(world, stream, best, position)
     return best
+
+
+@inline
+def _nearest_two_visible(world: World, position: Floats) -> tuple[int, int, float]:
+    """Nearly always b is among the few nearest, and then b′ is sought no farther than those."""
+    graph, reach, few = world.graph, REACH * world.rules.radius, world.found[:FEW]
+    best, to_best = NONE, np.inf
+    for near in few[: find_nearest(world.index, world.space, position, reach, few)]:
+        if best == NONE and near.distance > world.rules.radius:
+            break
+        # Step F has nothing to do for a neighbour of b, so there is no need to look.
+        is_neighbour = best != NONE and find_half(graph, best, near.node) != NONE
+        if is_neighbour or visible(world.sight, position, graph.positions[near.node]):
+            if best != NONE:
+                return best, near.node, to_best
+            best, to_best = near.node, near.distance
+    if best != NONE:
+        return best, NONE, to_best
+    seen, found = nearest_visible(world, position, 2, reach, GROWTH_CANDIDATES), world.found
+    if seen == 0:
+        return NONE, NONE, np.inf
+    return found[0].node, found[1].node if seen == 2 else NONE, found[0].distance
 
 
 @helper

@@ -28,7 +28,7 @@ BRANCH = layout(
     low_max="f8",
     high_min="f8",
 )
-POOL = layout(pairs="i8", free="i8")
+POOL = layout(pairs="i8", free="i8", last_leaf="i8")
 
 
 class Tree(Struct):
@@ -99,7 +99,7 @@ def insert(tree: Tree, space: Space, positions: Floats, item: int) -> None:
         _put(tree, branch, leaf.size - 1, point)
     else:
         top = branch if scapegoat == NONE else scapegoat
-        count = _dismantle(tree, top)
+        count, tree.pool.last_leaf = _dismantle(tree, top), top
         tree.order[count] = item
         tree.branches[top].size = count + 1
         _build(tree, space, positions, top)
@@ -112,7 +112,7 @@ def move(tree: Tree, item: int, old: Floats, new: Floats) -> None:
     branch = ROOT
     while branch != NONE:
         here = tree.branches[branch]
-        if _holds(tree, branch, old):
+        if holds(tree, branch, old):
             if here.low != NONE:
                 branch = here.low
                 continue
@@ -124,7 +124,7 @@ def move(tree: Tree, item: int, old: Floats, new: Floats) -> None:
 
 
 @inline
-def _holds(tree: Tree, branch: int, point: Floats) -> bool:
+def holds(tree: Tree, branch: int, point: Floats) -> bool:
     outside = False
     for axis in range(len(point)):
         outside |= not tree.boxes[branch, 0, axis] <= point[axis] <= tree.boxes[branch, 1, axis]

@@ -15,9 +15,9 @@ from trodden_service.core.navigation.space import distance
 from trodden_service.core.navigation.world import KLEINBERG, NO_LINKS, REACH, World, add_edge
 
 LONGEST_LINK = 1000  # in radii, since all of a link must be checked
-NEAR = 64
+NEAR = 32
 MAX_PROPOSALS = 20_000
-MAX_REFUSALS = 64
+MAX_REFUSALS = 24
 
 
 @inline

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Ints, Records
 from trodden_service.core.jit import helper, inline, kernel
-from trodden_service.core.navigation.kdtree import ROOT, Tree, nearer_child
+from trodden_service.core.navigation.kdtree import ROOT, Tree, holds, nearer_child
 from trodden_service.core.navigation.records import NONE, layout
 from trodden_service.core.navigation.space import Space, shift
 
@@ -20,17 +20,29 @@ ABREAST = 64
 CACHED = 20_000  # a tree of fewer points stays in the cache whatever the order of queries
 
 
-@inline
+@helper
 def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: Records) -> int:
     """Fill `found` with the nearest items within reach, and return how many there are."""
-    return _find_from(tree, space, ROOT, point, reach * reach, found)
+    # An agent's next position is near its last, so most of the way down can be skipped.
+    branch = tree.pool.last_leaf
+    while branch != ROOT and not holds(tree, branch, point):
+        branch = tree.branches[branch].parent
+    tree.pool.last_leaf = leaf = _descend(tree, branch, point)
+    return _find_from(tree, space, leaf, point, reach * reach, found)
+
+
+@inline
+def _descend(tree: Tree, branch: int, point: Floats) -> int:
+    while tree.branches[branch].low != NONE:
+        branch = nearer_child(tree.branches[branch], point)
+    return branch
 
 
 @helper
 def _find_from(
     tree: Tree, space: Space, branch: int, point: Floats, worst: float, found: Records
 ) -> int:
-    """Start from any branch on the point's way down."""
+    """Search outward from a leaf. Any will do, but the point's own is quickest."""
     # With the dimension a constant, the compiler unrolls the loops over the axes.
     if space.plain and space.dim == 2:
         count = _search(tree, space, 2, True, branch, point, worst, found)
@@ -54,10 +66,9 @@ def _search(
     worst: float,
     found: Records,
 ) -> int:
-    count = 0
+    count, top = 0, branch
     while branch != NONE:
-        while tree.branches[branch].low != NONE:
-            branch = nearer_child(tree.branches[branch], point)
+        branch = _descend(tree, branch, point)
         leaf = tree.branches[branch]
         ids, points = tree.ids[leaf.bucket], tree.points[leaf.bucket]
         if len(found) == 1 and plain and dim <= 3:
@@ -71,7 +82,7 @@ def _search(
                 if squared <= worst:
                     count = _rank(found, count, ids[slot], squared)
                     worst = found[count - 1].distance if count == len(found) else worst
-        branch = _next_worth_a_look(tree, space, dim, plain, point, worst, branch)
+        branch, top = _next_worth_a_look(tree, space, dim, plain, point, worst, branch, top)
     return count
 
 
@@ -126,21 +137,34 @@ def _rank(found: Records, count: int, item: int, squared: float) -> int:
 
 @inline
 def _next_worth_a_look(
-    tree: Tree, space: Space, dim: int, plain: bool, point: Floats, worst: float, branch: int
-) -> int:
-    """Climb from a finished branch to the first far side that could hold something nearer."""
+    tree: Tree,
+    space: Space,
+    dim: int,
+    plain: bool,
+    point: Floats,
+    worst: float,
+    branch: int,
+    top: int,
+) -> tuple[int, int]:
+    """Climb from a finished branch to the first unseen sibling that could hold something nearer.
+
+    `top` is the highest branch yet reached. Below it, the nearer child is always seen first.
+    """
     while branch != ROOT:
         parent = tree.branches[branch].parent
         fork, sibling = tree.branches[parent], branch ^ 1
-        gap = max(fork.high_min - point[fork.axis], point[fork.axis] - fork.low_max, 0.0)
+        is_unseen = branch == top or (parent != top and branch == nearer_child(fork, point))
+        top = parent if branch == top else top
+        along = point[fork.axis]
+        gap = max(fork.high_min - along if sibling & 1 else along - fork.low_max, 0.0)
         if (
-            (not plain or gap * gap <= worst)
-            and branch == nearer_child(fork, point)
+            is_unseen
+            and (not plain or gap * gap <= worst)
             and _squared_gap(tree, space, dim, plain, point, sibling) <= worst
         ):
-            return sibling
+            return sibling, top
         branch = parent
-    return NONE
+    return NONE, top
 
 
 @inline
