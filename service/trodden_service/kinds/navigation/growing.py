@@ -39,8 +39,10 @@ class GrowingCalls:
         steps, walked = held.chart.measure_steps(stream, positions, first)
         self._check_growth(rows, steps, walked)
 
-        held.solvers.clear()
         nodes = held.chart.walk(stream, positions, steps)
+        held.solvers.pop(None, None)  # rewards change with every step, and the graph far less often
+        if held.chart.world.graph.reshaped[0]:
+            held.solvers.clear()
         held.explorer.observations += rows
         if rows and not (batch.rewards is None and batch.terminated is None):
             rewards = np.zeros(rows) if batch.rewards is None else batch.rewards
