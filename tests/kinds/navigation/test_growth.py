@@ -94,6 +94,12 @@ def test_a_stream_that_keeps_taking_long_steps_has_changed_pace(new_map):
     assert chart.route([9, 0], [57, 0]).length == pytest.approx(48)
 
 
+def test_a_wait_does_not_turn_the_usual_step_into_a_teleport(new_map):
+    chart, jitter = new_map(), np.random.default_rng(0).normal([9, 0], 0.005, (500, 2))
+    chart.observe(np.vstack([[[0, 0], [3, 0], [6, 0]], jitter, [[12, 0], [15, 0]]]))
+    assert components(chart) == 1
+
+
 def test_a_heading_wraps_into_a_ring(new_map):
     chart = new_map(dim=1, radius=0.5, period=[2 * np.pi], scale=[2], long_links=NO_LINKS)
     turning = np.arange(0, 7, 0.02)

@@ -20,7 +20,8 @@ LONGEST_FIRST_STEP = 20.0
 LONGEST_STEP = 1000.0
 
 JUMP = 5.0  # times the usual step
-FORGETTING = 0.98  # the usual step is the longest recent one
+# The usual step is the longest recent one. It fades with distance, so that a long wait keeps it.
+FADING = 0.2
 JUMPS_TO_A_PACE = 3  # a glitch is two like jumps: out and back
 
 
@@ -55,7 +56,7 @@ def _is_walked(rules: Record, status: Record, step: float) -> bool:
             return False
     if step > LONGEST_STEP * rules.radius:
         return False
-    status.usual_step, status.last_jump = max(step, FORGETTING * status.usual_step), 0.0
+    status.usual_step, status.last_jump = max(step, status.usual_step - FADING * step), 0.0
     return True
 
 
