@@ -11,11 +11,10 @@ from trodden.protocol.navigation import (
     Goal,
     Goals,
     LearningCurve,
-    NavigationSpec,
     Training,
 )
-from trodden_service.kinds.navigation.geometry import Geometry
-from trodden_service.kinds.navigation.holdings import Q_TABLE, Holdings
+from trodden_service.kinds.navigation.calls import Calls
+from trodden_service.kinds.navigation.holdings import Q_TABLE
 from trodden_service.kinds.navigation.solvers import (
     GoalSolver,
     LearnedSolver,
@@ -25,11 +24,7 @@ from trodden_service.kinds.navigation.solvers import (
 )
 
 
-class GoalCalls:
-    _spec: NavigationSpec
-    _geometry: Geometry
-    _held: Holdings
-
+class GoalCalls(Calls):
     def goals(self) -> Goals:
         return Goals(goals=dict(self._held.notes.goals))
 

@@ -11,7 +11,6 @@ from trodden.protocol.messages import (
 )
 from trodden.protocol.navigation import (
     Grid,
-    NavigationSpec,
     Network,
     Size,
     Walls,
@@ -19,16 +18,11 @@ from trodden.protocol.navigation import (
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.navigation.trail import cursor_of, new_stream
 from trodden_service.core.navigation.walking import PIECE
-from trodden_service.kinds.navigation.geometry import Geometry
-from trodden_service.kinds.navigation.holdings import Holdings
+from trodden_service.kinds.navigation.calls import Calls
 from trodden_service.kinds.navigation.network import network_state
 
 
-class GrowingCalls:
-    _spec: NavigationSpec
-    _geometry: Geometry
-    _held: Holdings
-
+class GrowingCalls(Calls):
     def observe(self, batch: Observations, cursor: bytes | None) -> tuple[Ints, bytes]:
         held, rows = self._held, len(batch.positions)
         if self._spec.visibility == "walls" and held.walls is None:

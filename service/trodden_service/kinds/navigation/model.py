@@ -28,20 +28,13 @@ from trodden_service.core.navigation import saving
 from trodden_service.core.state import Changes, State
 from trodden_service.kinds.base import Model, NodeValues
 from trodden_service.kinds.navigation import checks
-from trodden_service.kinds.navigation.geometry import Geometry
 from trodden_service.kinds.navigation.goals import GoalCalls
 from trodden_service.kinds.navigation.growing import GrowingCalls
-from trodden_service.kinds.navigation.holdings import Holdings
 from trodden_service.kinds.navigation.zones import ZoneCalls
 
 
 class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
     kind = "navigation"
-
-    def __init__(self, spec: NavigationSpec, state: State) -> None:
-        self._spec = spec
-        self._geometry = Geometry(spec)
-        self._held = Holdings(spec, self._geometry, state)
 
     @classmethod
     def warm_up(cls) -> None:

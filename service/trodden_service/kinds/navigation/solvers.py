@@ -73,7 +73,6 @@ class GoalSolver(Solver):
         self.goal = goal
         self.finishes = wrapped(chart.world.space, np.array([goal.position], np.float64))
         self.sinks = planner.goal_sinks(self.finishes[0], goal.radius or chart.radius)
-        self.at_goal = np.zeros(0, np.bool_)
 
     @abstractmethod
     def train(self, training: Training, episodes_so_far: int) -> Records: ...

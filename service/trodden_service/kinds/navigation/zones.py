@@ -9,25 +9,19 @@ from trodden.protocol import limits
 from trodden.protocol.navigation import (
     Closed,
     Gate,
-    NavigationSpec,
     Stuck,
     Zone,
     Zones,
 )
 from trodden_service.core.navigation.space import distance_between, shifts
-from trodden_service.kinds.navigation.geometry import Geometry
-from trodden_service.kinds.navigation.holdings import Holdings
+from trodden_service.kinds.navigation.calls import Calls
 
 # The gate that a stuck agent puts up, in radii
 GATE_AHEAD = 0.05
 GATE_RADIUS = 0.5
 
 
-class ZoneCalls:
-    _spec: NavigationSpec
-    _geometry: Geometry
-    _held: Holdings
-
+class ZoneCalls(Calls):
     def zones(self) -> Zones:
         return Zones(zones=dict(self._held.notes.zones))
 
