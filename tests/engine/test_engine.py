@@ -25,7 +25,8 @@ def engine_of(world):
 def feed(target, batches):
     for batch in batches:
         target.observe(**batch, stream="agent")
-        target.act(batch["positions"], explore=True)
+        if target.spec.kind != "navigation":  # whose explorers' errands under way are not stored
+            target.act(batch["positions"], explore=True)
         target.settle()
 
 

@@ -143,6 +143,9 @@ class Navigator:
             if self._record is None:
                 yield "stuck"
             self.closed.append(self.map.stuck(*obstacle))
+            # Sliding along an obstacle can take an agent just past the gates that it has put up.
+            back = -driver.offset_to(waypoint) / driver.distance_to(waypoint)
+            yield from driver.drive(self.position + _SIDESTEP * self.map.spec.tolerance * back)
         yield "no way"
 
     def _look_round(self, goal: Point) -> Generator[None, None, Route | None]:

@@ -12,6 +12,7 @@ from trodden.protocol.navigation import (
     Stuck,
     Training,
     Walls,
+    Zone,
 )
 from trodden_service.kinds.navigation.model import NavigationModel
 
@@ -43,6 +44,7 @@ def _searching() -> None:
     for visible in (False, True):
         model.nearest(NearestQuery(positions=POINTS, visible=visible))
     model.stuck(Stuck(position=POINTS[0], target=POINTS[1]))
+    model.set_zone("edge", Zone(edge=(0, 1)))
 
 
 def _routing() -> None:
