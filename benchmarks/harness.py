@@ -19,8 +19,9 @@ class Row(NamedTuple):
     def markdown(self) -> str:
         theirs = ratio = ""
         if self.theirs is not None:
-            faster = self.ours / self.theirs
             theirs = f"{self.peer}: {figure(self.theirs)}"
+        if self.ours and self.theirs:
+            faster = self.ours / self.theirs
             ratio = f"{faster if self.unit.endswith('/s') else 1 / faster:.2f}"
         return f"| {self.case} | {figure(self.ours)} {self.unit} | {theirs} | {ratio} |"
 

@@ -1,5 +1,6 @@
 """Field types. Arrays are checked and normalised here, once, whichever way they arrived."""
 
+import math
 from itertools import chain
 from typing import Annotated, Any
 
@@ -25,6 +26,13 @@ def _refuse_text(rows: list[Any]) -> None:
     raise ValueError("every value must be a number")
 
 
+def is_within(array: NDArray[Any], limit: float) -> bool:
+    """Whether no value is NaN or beyond ±limit. For one step's few values, Python beats NumPy."""
+    if array.size <= 8 and math.hypot(*array.ravel().tolist()) <= limit:
+        return True
+    return bool(-limit <= float(array.min()) and float(array.max()) <= limit)
+
+
 def _checked(value: object, dtype: DTypeLike, ndim: int, finite: bool) -> NDArray[Any]:
     if isinstance(value, list):
         _refuse_text(value)
@@ -38,7 +46,7 @@ def _checked(value: object, dtype: DTypeLike, ndim: int, finite: bool) -> NDArra
         array = array.reshape((0,) * ndim)
     if array.ndim != ndim:
         raise ValueError(f"expected {'a list of ' + 'lists of ' * (ndim - 1)}numbers")
-    if finite and array.size and not float(np.abs(array).max()) <= limits.MAGNITUDE:
+    if finite and not is_within(array, limits.MAGNITUDE):
         where = tuple(np.argwhere(~(np.abs(array.astype(float)) <= limits.MAGNITUDE))[0])
         cause = "NaN" if np.isnan(array[where]) else "infinite"
         if np.isfinite(array[where]):

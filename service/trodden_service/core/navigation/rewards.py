@@ -4,24 +4,25 @@ The plan maximises the undiscounted return. With a discount, a far goal is worth
 puddle outweighs it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records, with_room
+from trodden_service.core.jit import lean_kernel
 from trodden_service.core.navigation.planner import Sinks
-from trodden_service.core.navigation.records import NONE, Backlog
+from trodden_service.core.navigation.records import NONE, Marks, layout, mark, no_marks, take_marked
+from trodden_service.core.navigation.space import copy_point
+from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walking import BREAK
+from trodden_service.core.state import Changes, Patch, State
 
 # Where ordinary steps are free, travelling a radius is charged this share of the best reward.
 PRICE_OF_TIME = 0.01
 ORDINARY = 0.9  # the quantile of the nodes' step rewards that is taken for dry ground
 
-
-def ledger_dtype(dim: int) -> np.dtype[Any]:
-    """For each node: its steps with their total reward and length, and its endings with theirs."""
-    totals = [("reward", "<f8"), ("length", "<f8"), ("payoff", "<f8")]
-    return np.dtype([("steps", "<i8"), ("endings", "<i8"), *totals, ("finish", "<f8", (dim,))])
+# For each node: its steps with their total reward and length, and its endings with their payoff.
+TOTALS = layout(steps="<i8", reward="<f8", length="<f8", endings="<i8", payoff="<f8")
 
 
 class Task(NamedTuple):
@@ -34,40 +35,64 @@ class Task(NamedTuple):
     price: float
 
 
-class Ledger:
-    def __init__(self, rows: Records) -> None:
-        self._rows, self._count = rows, len(rows)
-        self.unsaved = Backlog()
+class Tally(Struct):
+    totals: Records
+    finishes: Floats  # a node need not lie in the goal, so each keeps a point that does
+    unsaved: Marks
 
-    @property
-    def rows(self) -> Records:
-        return self._rows[: self._count]
+
+@lean_kernel
+def _credit(
+    tally: Tally, nodes: Ints, positions: Floats, steps: Floats, rewards: Floats, ended: Flags
+) -> None:
+    for row, node in enumerate(nodes):
+        if node == NONE or (steps[row] == BREAK and not ended[row]):
+            continue
+        totals = tally.totals[node]
+        if ended[row]:
+            totals.endings += 1
+            totals.payoff += rewards[row]
+        else:
+            totals.steps += 1
+            totals.reward += rewards[row]
+            totals.length += steps[row]
+        if ended[row] or (rewards[row] > 0 and totals.endings == 0):
+            copy_point(positions[row], tally.finishes[node])
+        mark(tally.unsaved, node)
+
+
+class Rewards:
+    """It has a row for every node that there was when rewards were last reported."""
+
+    def __init__(self, totals: Records, finishes: Floats) -> None:
+        self._tally = Tally(totals.astype(TOTALS), finishes.copy(), no_marks(len(totals)))
+        self.count = self._saved = len(totals)
+
+    def arrays(self) -> State:
+        tally, count = self._tally, self.count
+        return {"rewards": tally.totals[:count], "finishes": tally.finishes[:count]}
+
+    def take_patches(self) -> Changes:
+        if not self._tally.unsaved[0] and self._saved == self.count:
+            return {}
+        ids = take_marked(self._tally.unsaved)
+        if self._saved < self.count:
+            ids, self._saved = np.union1d(ids, np.arange(self._saved, self.count)), self.count
+        return {name: Patch.of(array, ids) for name, array in self.arrays().items()}
+
+    def make_room(self, count: int) -> None:
+        self.count, tally = count, self._tally
+        if count > len(tally.totals):
+            totals, finishes = with_room(tally.totals, count), with_room(tally.finishes, count)
+            self._tally = Tally(totals, finishes, with_room(tally.unsaved, len(totals) + 1))
 
     def credit(
         self, nodes: Ints, positions: Floats, steps: Floats, rewards: Floats, ended: Flags
     ) -> None:
-        if nodes.max() == NONE:
-            return
-        ended = ended & (nodes != NONE)
-        stepped = (steps != BREAK) & ~ended & (nodes != NONE)
-        count = max(self._count, int(nodes.max()) + 1)
-        self.unsaved.add(np.concatenate([nodes[stepped | ended], np.arange(self._count, count)]))
-        self._rows, self._count = with_room(self._rows, count), count
-        rows = self._rows
-        for name, amounts in (
-            ("steps", 1),
-            ("reward", rewards[stepped]),
-            ("length", steps[stepped]),
-        ):
-            np.add.at(rows[name], nodes[stepped], amounts)
-        np.add.at(rows["endings"], nodes[ended], 1)
-        np.add.at(rows["payoff"], nodes[ended], rewards[ended])
-        # A node need not lie in the goal, so keep a point that does.
-        finishing = ended | (stepped & (rewards > 0) & (rows["endings"][nodes] == 0))
-        rows["finish"][nodes[finishing]] = positions[finishing]
+        _credit(self._tally, nodes, positions, steps, rewards, ended)
 
     def task(self, count: int, radius: float) -> Task:
-        rows = with_room(self.rows, count)[:count]
+        rows = with_room(self._tally.totals, count)[:count]
         stepped, ended = rows["steps"] > 0, rows["endings"] > 0
         step_reward = rows["reward"] / np.maximum(rows["steps"], 1)
         payoff = rows["payoff"] / np.maximum(rows["endings"], 1)
@@ -86,4 +111,4 @@ class Ledger:
         loss = np.where(stepped, np.maximum(ordinary - step_reward, 0), 0) / step
         loss += np.where(ended & ~is_goal, np.maximum(best - payoff, 0), 0) / radius
         sinks = Sinks(np.flatnonzero(is_goal), (best - payoff[is_goal]) / price)
-        return Task(sinks, loss / price, np.ascontiguousarray(rows["finish"]), best, price)
+        return Task(sinks, loss / price, with_room(self._tally.finishes, count), best, price)

@@ -13,12 +13,14 @@ from trodden_service.kinds.navigation.holdings import Q_TABLE
 def check_state(spec: NavigationSpec, state: State) -> None:
     nodes, details = state["nodes"], state["node_details"]
     edges, rewards = state["edges"], state["rewards"]
-    require(len(rewards) <= len(nodes) == len(details), "the number of nodes")
+    require(
+        len(state["finishes"]) == len(rewards) <= len(nodes) == len(details), "the number of nodes"
+    )
     require((edges["length"] >= 0).all() and (edges["source"] != edges["target"]).all(), "an edge")
     require((nodes["visits"] >= 0).all(), "a count of visits")
     require(is_moderate(nodes, edges, details, rewards, state["footprints"]), "a number")
     if spec.visibility == "trodden":  # elsewhere a grid may have been covered, wherever it lies
-        for points in (nodes["position"], state["footprints"]):
+        for points in (nodes["position"], state["footprints"], state["finishes"]):
             Geometry(spec).places(points)
     for name, table in state.items():
         if name.startswith(Q_TABLE):

@@ -6,6 +6,7 @@ import numpy as np
 
 from trodden.errors import InvalidInput, TooLarge
 from trodden.protocol import limits
+from trodden.protocol.fields import is_within
 from trodden.protocol.navigation import NavigationSpec, Walls, Zone
 from trodden_service.core.arrays import Floats
 from trodden_service.core.navigation import walls, world, zones
@@ -71,7 +72,7 @@ class Geometry:
     def places(self, points: Floats) -> Floats:
         """Points that are to become part of the map."""
         points = self.points(points)
-        if np.abs(points).max(initial=0) > self._surely_near:
+        if not is_within(points, self._surely_near):
             for row in np.flatnonzero((np.abs(points) > self._farthest).any(axis=1))[:1]:
                 raise TooLarge(
                     f"row {row} of positions is more than {limits.RADII_FROM_ORIGIN:g} radii "

@@ -89,7 +89,7 @@ class GoalCalls(Calls):
     def _solver_for(self, query: ValueQuery) -> Solver:
         if query.interpolation not in (None, "bmu"):
             raise InvalidInput(f"a navigation map has no {query.interpolation} interpolation")
-        if query.goal is None and self._held.notes.goals and len(self._held.ledger.rows) == 0:
+        if query.goal is None and self._held.notes.goals and self._held.rewards.count == 0:
             raise InvalidInput(f"no rewards were reported, so name a goal: {self._goal_names()}")
         return self._solver(query.goal)
 
@@ -97,7 +97,7 @@ class GoalCalls(Calls):
         held = self._held
         if name not in held.solvers:
             held.solvers = {
-                name: RewardSolver(held.chart, held.planner, held.ledger)
+                name: RewardSolver(held.chart, held.planner, held.rewards)
                 if name is None
                 else self._goal_solver(name)
             }

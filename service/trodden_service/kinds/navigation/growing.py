@@ -41,7 +41,8 @@ class GrowingCalls(Calls):
         if rows and not (batch.rewards is None and batch.terminated is None):
             rewards = np.zeros(rows) if batch.rewards is None else batch.rewards
             ended = np.zeros(rows, np.bool_) if batch.terminated is None else batch.terminated
-            held.ledger.credit(nodes, positions, steps, rewards, ended)
+            held.rewards.make_room(held.chart.node_count)
+            held.rewards.credit(nodes, positions, steps, rewards, ended)
         return nodes, cursor_of(stream)
 
     def _check_growth(self, points: float, steps: Floats, length: float) -> None:

@@ -8,7 +8,7 @@ from trodden_service.core.arrays import Floats, with_room
 from trodden_service.core.navigation import saving
 from trodden_service.core.navigation.explorer import Explorer
 from trodden_service.core.navigation.planner import Planner
-from trodden_service.core.navigation.rewards import Ledger, ledger_dtype
+from trodden_service.core.navigation.rewards import TOTALS, Rewards
 from trodden_service.core.navigation.walls import no_walls
 from trodden_service.core.state import Changes, Patch, State
 from trodden_service.kinds.navigation.geometry import Geometry, rules_of
@@ -45,7 +45,10 @@ class Holdings:
             Notes.model_validate_json(state["notes"].tobytes()) if "notes" in state else Notes()
         )
         self.walls = self._stored_walls(state)
-        self.ledger = Ledger(state.get("rewards", np.zeros(0, ledger_dtype(spec.dim))).copy())
+        self.rewards = Rewards(
+            state.get("rewards", np.zeros(0, TOTALS)),
+            state.get("finishes", np.zeros((0, spec.dim))),
+        )
         self.q_tables: dict[str, Floats] = {
             name.removeprefix(Q_TABLE): table.copy()
             for name, table in state.items()
@@ -85,8 +88,7 @@ class Holdings:
 
     def take_changes(self) -> Changes:
         changes: Changes = dict(saving.take_patches(self.chart))
-        if self.ledger.unsaved:
-            changes["rewards"] = Patch.of(self.ledger.rows, self.ledger.unsaved.take())
+        changes |= self.rewards.take_patches()
         if self._unsaved:
             is_small = all(name == "notes" or name.startswith(Q_TABLE) for name in self._unsaved)
             state = self._own_state(with_walls=False) if is_small else self.state()
@@ -99,7 +101,7 @@ class Holdings:
     def _own_state(self, with_walls: bool = True) -> State:
         state = {Q_TABLE + name: table for name, table in self.q_tables.items()}
         state["notes"] = np.frombuffer(self.notes.model_dump_json().encode(), np.uint8)
-        state["rewards"] = self.ledger.rows
+        state |= self.rewards.arrays()
         if self.walls and with_walls:
             state["walls"] = _wall_array(self.walls)
         return state

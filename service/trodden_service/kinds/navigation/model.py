@@ -83,10 +83,8 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
     def routes(self, query: RouteQuery) -> Routes:
         if len(query.starts) > limits.ROUTES:
             raise TooLarge(f"one request may ask for at most {limits.ROUTES:,} routes")
-        starts, ends = (
-            self._geometry.points(query.starts, "starts"),
-            self._geometry.points(query.ends, "ends"),
-        )
+        starts = self._geometry.points(query.starts, "starts")
+        ends = self._geometry.points(query.ends, "ends")
         routes, values = list[Route | None](), 0
         for row, way in enumerate(self._held.planner.routes(starts, ends, query.straighten)):
             if way and self._spec.period:
@@ -97,7 +95,7 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
                     f"these routes hold over {limits.RESULT_VALUES:,} numbers: ask in parts"
                 )
             routes.append(way and Route.model_construct(**way._asdict()))
-        return Routes.model_construct(routes=routes)
+        return Routes(routes=routes)
 
     def q_values(self, query: ValueQuery) -> QValues:
         solver, planner = self._solver_for(query), self._held.planner
@@ -111,7 +109,7 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
         leads_on = np.isfinite(values)
         values, targets = values[leads_on], self._held.chart.heads(halves[leads_on])
         cuts = list(pairwise([0, *np.concatenate([[0], leads_on.cumsum()])[ends].tolist()]))
-        return QValues.model_construct(
+        return QValues(
             q=[values[start:end] for start, end in cuts],
             targets=[targets[start:end] for start, end in cuts],
         )
@@ -136,7 +134,7 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
             agents = query.agents and [query.agents[row] for row in lost]
             targets[lost] = self._held.explorer.targets(positions[lost], agents)
         no_way = np.isnan(targets[:, 0]).tolist()
-        return Actions.model_construct(
+        return Actions(
             actions=[
                 None if is_lost else target for target, is_lost in zip(targets, no_way, strict=True)
             ]

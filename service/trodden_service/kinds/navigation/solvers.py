@@ -11,7 +11,7 @@ from trodden_service.core.navigation.learning import EPISODE, LEARNER, run_episo
 from trodden_service.core.navigation.map import NavigationMap
 from trodden_service.core.navigation.planner import Planner, empty_field
 from trodden_service.core.navigation.records import DICE, NONE, record
-from trodden_service.core.navigation.rewards import Ledger
+from trodden_service.core.navigation.rewards import Rewards
 from trodden_service.core.navigation.space import wrapped
 from trodden_service.core.navigation.steering import cost_moves
 
@@ -57,9 +57,9 @@ class FieldSolver(Solver):
 
 
 class RewardSolver(FieldSolver):
-    def __init__(self, chart: NavigationMap, planner: Planner, ledger: Ledger) -> None:
+    def __init__(self, chart: NavigationMap, planner: Planner, rewards: Rewards) -> None:
         super().__init__(chart, planner)
-        self._task = ledger.task(chart.node_count, chart.radius)
+        self._task = rewards.task(chart.node_count, chart.radius)
         self.field = planner.new_field(self._task.sinks, self._task.tolls)
         self.finishes = self._task.finishes
 

@@ -28,7 +28,7 @@ def _tiny(visibility: str = "open") -> NavigationModel:
 
 def _observing() -> None:
     model = _tiny("trodden")
-    model.observe(Observations(positions=POINTS), None)
+    model.observe(Observations(positions=POINTS, rewards=np.zeros(2)), None)
     model.take_changes()
 
 
