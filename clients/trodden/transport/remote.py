@@ -20,6 +20,7 @@ from trodden.transport.refusal import refusal
 from trodden.transport.socket import CONNECT_SECONDS, Socket
 
 _SOCKET_BYTES = 2**16  # a larger request is as quick over HTTP
+_SOCKET_SECONDS = 10.0  # after which a proxy may send the map back to its own replica
 _NETWORK_ERRORS = (OSError, EOFError, urllib3.exceptions.HTTPError, WebSocketException)
 _NEVER_SENT = (urllib3.exceptions.ConnectTimeoutError, errors.Overloaded)
 
@@ -117,7 +118,10 @@ class Remote:
         except BaseException:  # after Ctrl-C too, the next request must not get this one's reply
             socket.close()
             raise
-        line.sockets[request.name] = socket
+        if time.monotonic() - socket.opened < _SOCKET_SECONDS:
+            line.sockets[request.name] = socket
+        else:
+            socket.close()
         if len(line.sockets) > 8:
             line.sockets.pop(next(iter(line.sockets))).close()
         if "detail" in answer:

@@ -6,6 +6,7 @@ so this one drives the library's protocol on a plain socket.
 
 import socket
 import ssl
+import time
 
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
@@ -20,6 +21,7 @@ _SILENCE_SECONDS = 30.0  # a live server keeps sending pings, however long a cal
 
 class Socket:
     def __init__(self, url: str, headers: dict[str, str]) -> None:
+        self.opened = time.monotonic()
         address = parse_uri(url)
         self._protocol = ClientProtocol(address, max_size=None)
         self._socket = socket.create_connection((address.host, address.port), CONNECT_SECONDS)

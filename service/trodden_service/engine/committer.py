@@ -17,8 +17,7 @@ _LOCK_SECONDS = 0.005
 class Committer:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._due: queue.SimpleQueue[OpenMap | None] = queue.SimpleQueue()
-        self._busy = threading.Lock()
+        self._due: queue.SimpleQueue[OpenMap | threading.Event | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="trodden-commit", daemon=True)
         self._thread.start()
 
@@ -38,7 +37,8 @@ class Committer:
 
     def wait(self) -> None:
         """Return once no commit of a map that has been dropped is under way."""
-        with self._busy:
+        self._due.put(round_ended := threading.Event())
+        while self._thread.is_alive() and not round_ended.wait(1):
             pass
 
     def close(self) -> None:
@@ -50,9 +50,11 @@ class Committer:
         while not (closing and self._due.empty()):
             due = {self._due.get(), *(self._due.get() for _ in range(self._due.qsize()))}
             closing |= None in due
-            with self._busy:
-                self._commit([opened for opened in due if opened])
-            del due  # or an evicted map would stay in memory
+            for waiter in due:
+                if isinstance(waiter, threading.Event):
+                    waiter.set()
+            self._commit([opened for opened in due if isinstance(opened, OpenMap)])
+            del due, waiter  # or an evicted map would stay in memory
 
     def _commit(self, group: list[OpenMap]) -> None:
         entries: list[Entry] = []

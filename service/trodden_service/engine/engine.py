@@ -209,6 +209,8 @@ class Engine:
     def _run_job(self, opened: OpenMap, job: Job, done: Future[None]) -> None:
         try:
             with self._job_slots:
+                if opened.failure:
+                    raise Stale("the map was dropped while its job waited")
                 finish = job()
             with self._holding(opened):
                 finish()

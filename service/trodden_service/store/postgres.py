@@ -1,7 +1,7 @@
 """PostgreSQL, which any number of replicas may share."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -64,11 +64,12 @@ class Postgres(Database):
     @contextmanager
     def turn(self, name: str) -> Iterator[None]:
         with self._translated(), self._engine.connect() as db:
+            db.execute(select(func.pg_advisory_xact_lock(_TURN_LOCKS, func.hashtext(name))))
             try:
-                db.execute(select(func.pg_advisory_xact_lock(_TURN_LOCKS, func.hashtext(name))))
                 yield
             finally:
-                db.invalidate()  # Hanging up ends the turn, and cannot fail if it has timed out.
+                with suppress(DBAPIError):  # A turn that timed out has ended already.
+                    db.rollback()
 
     def replace_rows(self, db: Connection, table: Table, columns: Sequence[list[Any]]) -> None:
         ids = "{" + ",".join(map(str, columns[1])) + "}"
