@@ -26,7 +26,6 @@ def feed(target, batches):
     for batch in batches:
         target.observe(**batch, stream="agent")
         if target.spec.kind != "navigation":  # whose explorers' errands under way are not stored
-            if target.spec.kind != "navigation":  # whose explorers' errands are not stored
             target.act(batch["positions"], explore=True)
         target.settle()
 
