@@ -44,7 +44,7 @@ def _compare(world, dim, nodes):
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         for dim in QUERIES:
-            for nodes in (1000, 100_000, 1_000_000):
+            for nodes in (1000, 100_000, 1_000_000 if dim < 64 else 500_000):  # a body's limit
                 with trodden.connect(Path(folder, f"{dim}-{nodes}.db")) as world:
                     yield _compare(world, dim, nodes)
 

@@ -10,6 +10,7 @@ from trodden.protocol import limits
 from trodden.protocol.calls import CALLS, Request
 from trodden_service.api.decoding import SMALL_BYTES
 from trodden_service.api.lanes import Budget, Lane, Result
+from trodden_service.api.vigil import Vigil
 from trodden_service.engine.checks import parsed
 from trodden_service.engine.engine import Engine, setback
 from trodden_service.engine.open_map import Ticket
@@ -23,6 +24,7 @@ _BUILDS = ("train", "cover", "restore", "set_network", "set_walls")
 class Dispatcher:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self.vigil = Vigil()
         self._commits: dict[Ticket, asyncio.Event] = {}
         self.sockets = Budget("sockets", limits.SOCKETS)
         self.body_bytes = Budget("body bytes", limits.HELD_BYTES)

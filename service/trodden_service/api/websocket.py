@@ -69,6 +69,8 @@ class _Conversation:
                 request, self._may_write, lambda reply: encode({"reply": reply})
             )
             monitor.acknowledged(request)
+            if not request.call.writes:  # polling would keep the GIL from the committer
+                dispatcher.vigil.answered(started)
             return answer
         except Exception as error:
             failure = monitor.failed(error, call, self._name)

@@ -50,6 +50,8 @@ def check_points(message: Any, dim: int) -> None:
             raise InvalidInput(f"{name} has dimension {points.shape[1]}, but the map's is {dim}")
         if len(points) > limits.BATCH_ROWS:
             raise TooLarge(f"{name} has {len(points):,} rows: the limit is {limits.BATCH_ROWS:,}")
+        if points.nbytes > limits.BODY_BYTES:
+            raise TooLarge(f"{name} takes more than the limit of {limits.BODY_BYTES:,} bytes")
         if len(points) * fields.get("k", 1) > limits.RESULT_VALUES:
             raise TooLarge(f"rows times k is past the limit of {limits.RESULT_VALUES:,}")
 
