@@ -113,6 +113,7 @@ def served(folder: Path) -> Iterator[Row]:
         tree = stack.enter_context(closing(RTree(folder / "tree.db", nodes)))
         yield from queries(field, gists[0], rover.walk(10_000))
         yield from ingest(server.url, field, rover, gists[0], tree)
+        time.sleep(5)  # for both databases to finish tidying up after the batches
         streams = [partial(field.observe, stream=f"agent-{n}") for n in range(CLIENTS)]
         ours, theirs = (crowd(c, nodes.max()) for c in (streams, [gist.observe for gist in gists]))
         case = f"{CLIENTS} clients, one durable row a call"

@@ -72,7 +72,7 @@ def nearest_visible(world: World, point: Floats, wanted: int, reach: float, most
     Only the `most` nearest are looked at.
     """
     found = world.found
-    seen, looked_at, width = 0, 0, max(wanted, 8)
+    seen, looked_at, width = 0, 0, max(wanted, GROWTH_CANDIDATES)
     while True:
         # Results go after those already seen, which the wider search would otherwise overwrite.
         candidates = found[wanted : wanted + width]
