@@ -1,5 +1,6 @@
 """Durable writes, single queries and reopening, through a real server."""
 
+import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -102,6 +103,13 @@ def ingest(url: str, field: trodden.Map, rover: Rover, gist: Gist, tree: RTree) 
     yield Row("Durable batches of 1,000 at 100,000 nodes, WebSocket", "rows/s", ours, *theirs)
 
 
+def wait_for_fold(server: Server) -> None:
+    """After a bulk load, the server spends some seconds folding its journal into the tables."""
+    with closing(sqlite3.connect(f"file:{server.db}?mode=ro", uri=True)) as db:
+        while db.execute("SELECT count(*) FROM journal").fetchall()[0][0]:
+            time.sleep(0.2)
+
+
 def served(folder: Path) -> Iterator[Row]:
     with ExitStack() as stack:
         server = stack.enter_context(Server(folder / "served.db"))
@@ -111,14 +119,17 @@ def served(folder: Path) -> Iterator[Row]:
         gists = [stack.enter_context(closing(Gist(peer_url))) for _ in range(CLIENTS)]
         gists[0].load(nodes)
         tree = stack.enter_context(closing(RTree(folder / "tree.db", nodes)))
+        wait_for_fold(server)
         yield from queries(field, gists[0], rover.walk(10_000))
         yield from ingest(server.url, field, rover, gists[0], tree)
-        time.sleep(5)  # for both databases to finish tidying up after the batches
         streams = [partial(field.observe, stream=f"agent-{n}") for n in range(CLIENTS)]
+        busy = crowd(streams, 0.99 * nodes.max())
+        wait_for_fold(server)
         ours, theirs = (crowd(c, nodes.max()) for c in (streams, [gist.observe for gist in gists]))
         case = f"{CLIENTS} clients, one durable row a call"
-        yield Row(case, "rows/s", ours[0], "PostgreSQL GiST", theirs[0])
-        yield Row(f"{case}, p99", "ms", ours[1], "PostgreSQL GiST", theirs[1])
+        for when, (rows, p99) in (("", ours), (", straight after those batches", busy)):
+            yield Row(case + when, "rows/s", rows, "PostgreSQL GiST", theirs[0])
+            yield Row(f"{case}{when}, p99", "ms", p99, "PostgreSQL GiST", theirs[1])
 
 
 def reopened(path: Path) -> Iterator[Row]:
