@@ -18,12 +18,18 @@ def _scan(points, norms, queries):
     return np.concatenate([np.argmin(norms - 2 * block @ points.T, axis=1) for block in blocks])
 
 
-def _compare(world, dim, nodes):
+def _measure(database, dim, nodes):
     random = np.random.default_rng(11)
     points, queries = random.random((nodes, dim)), random.random((QUERIES[dim], dim))
-    chart = world.create_map("points", dim=dim, radius=1e-3, visibility="open")
-    chart.set_network(points, [])
-    chart.settle()
+    # Closing folds the journal, which would otherwise take a core while the clock runs.
+    with trodden.connect(database) as world:
+        world.create_map("points", dim=dim, radius=1e-3, visibility="open").set_network(points, [])
+    with trodden.connect(database) as world:
+        return _compare(world.map("points"), points, queries)
+
+
+def _compare(chart, points, queries):
+    nodes, dim = points.shape
     peers = {}
     if dim <= 8 or nodes <= 1000:  # in 64 dimensions a large tree is far slower than the scan
         tree = cKDTree(points)
@@ -36,17 +42,15 @@ def _compare(world, dim, nodes):
     repeats = 1 if nodes * dim > 5e6 else 5
     times = {name: seconds(peer, repeats) for name, peer in peers.items()}
     best, ours = min(times, key=times.get), seconds(lambda: chart.nearest(queries), 5)
-    chart.delete()
     case = f"Nearest, embedded batch, {nodes:,} nodes in {dim}-D"
     return Row(case, "queries/s", len(queries) / ours, best, len(queries) / times[best])
 
 
 def run() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        for dim in QUERIES:
-            for nodes in (1000, 100_000, 1_000_000 if dim < 64 else 500_000):  # a body's limit
-                with trodden.connect(Path(folder, f"{dim}-{nodes}.db")) as world:
-                    yield _compare(world, dim, nodes)
+    for dim in QUERIES:
+        for nodes in (1000, 100_000, 1_000_000 if dim < 64 else 500_000):  # the most in one call
+            with tempfile.TemporaryDirectory() as folder:
+                yield _measure(Path(folder, "maps.db"), dim, nodes)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import selectors
 import socket
 import ssl
 import time
-import time
 
 from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode

@@ -53,7 +53,15 @@ def _scan_block(points: Floats, first: int, queries: Floats, ids: Ints, squares:
             left[:, :-1] = moved
             estimates = left @ right.T
             lengths = np.einsum("ij,ij->i", moved, moved)
+        if first == 0 and ids.shape[1] == 1:  # start from the likeliest, and rule out more
+            _offer_each(points, queries[rows], estimates.argmin(axis=1), ids[rows], squares[rows])
         _sift(points, first, queries[rows], estimates, lengths, radius, ids[rows], squares[rows])
+
+
+@lean_kernel
+def _offer_each(points: Floats, queries: Floats, chosen: Ints, ids: Ints, squares: Floats) -> None:
+    for row, point in enumerate(chosen):
+        _offer(ids, squares, row, point, _squared_distance(points, point, queries, row))
 
 
 @lean_kernel
@@ -111,7 +119,7 @@ def _squared_distance(points: Floats, point: int, queries: Floats, row: int) -> 
 def _offer(ids: Ints, squares: Floats, row: int, point: int, square: float) -> None:
     """Insert a point into a row's sorted list, if it is nearer than the last."""
     place = ids.shape[1] - 1
-    if square >= squares[row, place]:
+    if square > squares[row, place] or (square == squares[row, place] and point >= ids[row, place]):
         return
     while place > 0 and square < squares[row, place - 1]:
         ids[row, place], squares[row, place] = ids[row, place - 1], squares[row, place - 1]

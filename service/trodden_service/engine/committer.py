@@ -3,6 +3,7 @@
 import logging
 import queue
 import threading
+import time
 
 from trodden.errors import TroddenError
 from trodden_service.engine.open_map import OpenMap, Stale, Ticket
@@ -12,18 +13,23 @@ log = logging.getLogger(__name__)
 
 # A long call cuts the map's changes before it starts, so it is never worth waiting for.
 _LOCK_SECONDS = 0.005
+# A commit holds the GIL for as long as several calls do, so a crowd gains from fewer of them.
+_CROWD = 8
+_GATHER_SECONDS = 0.001
 
 
 class Committer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._due: queue.SimpleQueue[OpenMap | threading.Event | None] = queue.SimpleQueue()
+        self._requests = 0  # since the last round. Only a hint, so no lock guards it.
         self._thread = threading.Thread(target=self._run, name="trodden-commit", daemon=True)
         self._thread.start()
 
     def request(self, opened: OpenMap, *, cut: bool = False) -> None:
         """Under the map's lock: have its changes committed. `pending` is then their ticket."""
         is_new = opened.wanted is None
+        self._requests += 1
         opened.want_commit()
         if cut:
             opened.cut()
@@ -46,15 +52,19 @@ class Committer:
         self._thread.join()
 
     def _run(self) -> None:
-        closing = False
+        closing = was_crowded = False
         while not (closing and self._due.empty()):
-            due = {self._due.get(), *(self._due.get() for _ in range(self._due.qsize()))}
+            first = self._due.get()
+            if was_crowded:
+                time.sleep(_GATHER_SECONDS)
+            was_crowded, self._requests = self._requests >= _CROWD, 0
+            due = {first, *(self._due.get() for _ in range(self._due.qsize()))}
             closing |= None in due
             for waiter in due:
                 if isinstance(waiter, threading.Event):
                     waiter.set()
             self._commit([opened for opened in due if isinstance(opened, OpenMap)])
-            del due, waiter  # or an evicted map would stay in memory
+            del due, first, waiter  # or an evicted map would stay in memory
 
     def _commit(self, group: list[OpenMap]) -> None:
         entries: list[Entry] = []

@@ -76,7 +76,7 @@ def _search(
             if squared <= worst and leaf.size > 0:
                 item = _lowest_id_at(space, dim, ids, points, point, squared)
                 count, worst = _rank(found, count, item, squared), squared
-        else:
+        elif dim <= 3 or not plain or _any_within(dim, points, leaf.size, point, worst):
             for slot in range(leaf.size):
                 squared = _squared_to(space, dim, plain, points, slot, point)
                 if squared <= worst:
@@ -107,6 +107,20 @@ def _least_squared(space: Space, dim: int, points: Floats, point: Floats) -> flo
         squared = np.float64(_squared_to(space, dim, True, points, slot, point))
         least = min(least, squared.view(np.int64))
     return float(np.int64(least).view(np.float64))
+
+
+@inline
+def _any_within(dim: int, points: Floats, size: int, point: Floats, worst: float) -> bool:
+    """In many dimensions most leaves hold nothing nearer. Four sums abreast show that sooner."""
+    for slot in range(0, size, 4):
+        first = second = third = fourth = 0.0
+        for axis in range(dim):
+            four, along = points[axis, slot : slot + 4], point[axis]
+            first, second = first + (four[0] - along) ** 2, second + (four[1] - along) ** 2
+            third, fourth = third + (four[2] - along) ** 2, fourth + (four[3] - along) ** 2
+        if min(first, second, third, fourth) <= worst:
+            return True
+    return False
 
 
 @inline
@@ -197,7 +211,7 @@ def nearest_to_each(
     for first in range(0, len(points), ABREAST):
         _descend_abreast(tree, points[first : first + ABREAST], leaves[first : first + ABREAST])
     order = np.arange(len(points))
-    if tree.branches[ROOT].size > CACHED and 4 * len(points) > tree.pool.pairs:
+    if tree.branches[ROOT].size > CACHED and len(points) * space.dim**2 > tree.pool.pairs:
         _order_by_leaf(leaves, np.zeros(2 * tree.pool.pairs + 1, np.int64), order)
     for row in order:
         count = _find_from(tree, space, leaves[row], points[row], np.inf, found)
