@@ -62,6 +62,7 @@ def _build(world, blocked):
 def _rates(chart, points, path):
     """For each call, rows a second: one to a call, and in a batch."""
     streams = count()
+    chart.routes(points[:200], points[200:400])  # enough for the map to make its landmarks
     calls = {
         "nearest": lambda rows: chart.nearest(points[rows]),
         "q_values": lambda rows: chart.q_values(points[rows], "dock"),

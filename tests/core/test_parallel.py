@@ -20,11 +20,13 @@ def test_every_row_is_done_once(rows, slices):
 
 
 def test_an_error_in_another_thread_reaches_the_caller():
-    caller = threading.get_ident()
+    caller, has_started = threading.get_ident(), threading.Event()
 
     def work(_):
         if threading.get_ident() != caller:
+            has_started.set()
             raise ZeroDivisionError
+        assert has_started.wait(30)
 
     with pytest.raises(ZeroDivisionError):
         parallel.in_parallel(work, 100, rows_per_thread=10)

@@ -17,7 +17,8 @@ _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
     "fullfsync = ON",  # without it, macOS leaves the data in the drive's cache
-    f"journal_size_limit = {16 * 2**20}",
+    "wal_autocheckpoint = 4000",  # pages. A checkpoint holds up every writer, so have few.
+    f"journal_size_limit = {32 * 2**20}",
     "secure_delete = OFF",
 )
 _CAUSES = {
