@@ -67,6 +67,13 @@ def test_a_node_behind_a_wall_is_not_at_the_goal(new_map):
     assert follow(chart, [0, 0], goal="end")[:, 0].max() > 7.5
 
 
+def test_two_nodes_on_one_spot_do_not_stop_an_agent(new_map):
+    chart = new_map()
+    chart.set_network([[0, 0], [3, 0], [3, 0], [3, 3]], [[0, 1], [1, 2], [2, 3]])
+    chart.set_goal("end", [3, 3])
+    assert follow(chart, [0, 0], step=9, goal="end")[-1].tolist() == [3, 3]
+
+
 def test_there_is_no_action_where_there_is_no_way(new_map):
     chart = new_map()
     chart.observe(path_through([0, 0], [5, 0]))

@@ -8,6 +8,7 @@ from benchmarks.mazes import VOXEL, maze, walls_of, wander
 from tests.kinds.navigation.oracles import (
     crosses_a_wall,
     edge_segments,
+    follow,
     graph_of,
     legs_of,
     path_through,
@@ -50,6 +51,17 @@ def test_routes_between_walked_positions_keep_to_trodden_ground(new_map, walked,
     routes = chart.routes(*path[np.random.default_rng(0).integers(steps, size=(2, 200))])
     assert not any(route.unverified for route in routes)
     assert not crosses_a_wall(blocked, legs_of(routes))
+
+
+def test_asking_at_every_short_step_reaches_any_walked_goal(new_map, walked):
+    blocked, path = walked
+    chart = new_map(dim=blocked.ndim)
+    chart.observe(path[:4000])
+    for start, goal in path[np.random.default_rng(0).integers(4000, size=(20, 2))]:
+        chart.set_goal("there", goal, radius=0.3)
+        taken = follow(chart, start, step=0.1, steps=1500, goal="there")
+        assert np.linalg.norm(taken[-1] - goal) <= 0.3
+        assert not crosses_a_wall(blocked, np.stack([taken[:-1], taken[1:]], 1))
 
 
 @pytest.mark.parametrize("as_grid", [False, True])

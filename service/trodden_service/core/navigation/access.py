@@ -26,6 +26,7 @@ from trodden_service.core.navigation.zones import toll
 DOORS = 6
 NEARBY = 64  # nodes looked at when none is in sight
 STRAY = 2.0  # in radii: the most of a leg that may lie off trodden ground
+UNDER_WAY = 6.0  # in radii
 ON_GROUND_WEIGHT = 0.1  # so that, of two legs that stray alike, the shorter wins
 MAX_POINTS = 64
 
@@ -48,8 +49,7 @@ def new_access(dim: int) -> Access:
 @helper
 def find_access(world: World, position: Floats, leaving: bool, access: Access) -> None:
     state = access.state
-    state.doors, state.points, state.unverified, state.edge = 0, 1, False, NONE
-    copy_point(position, access.points[0])
+    _start_at(position, access)
     if walls_block(world.sight.walls, position, position):
         return
     if not world.rules.reversible:
@@ -67,6 +67,27 @@ def find_access(world: World, position: Floats, leaving: bool, access: Access) -
     is_stranded = state.doors == 1 and first_half(world.graph, access.doors[0].node) == NONE
     if state.doors == 0 or (is_stranded and world.rules.ground != NO_GROUND):
         _across_untrodden(world, position, access)
+
+
+@inline
+def find_access_under_way(world: World, position: Floats, access: Access) -> None:
+    """For an agent that asks at every step, and so must not lose sight of where it was heading.
+
+    A patient map has edges longer than the reach, and other nodes may be nearer than their ends.
+    """
+    if world.rules.patient:
+        _start_at(position, access)
+        _by_sight(world, position, UNDER_WAY * world.rules.radius, access)
+        if access.state.doors > 0 and first_half(world.graph, access.doors[0].node) != NONE:
+            return
+    find_access(world, position, True, access)
+
+
+@inline
+def _start_at(position: Floats, access: Access) -> None:
+    state = access.state
+    state.doors, state.points, state.unverified, state.edge = 0, 1, False, NONE
+    copy_point(position, access.points[0])
 
 
 @helper

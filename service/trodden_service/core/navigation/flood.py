@@ -18,6 +18,8 @@ FLOOD_REACH = WINDOW / 6  # in tolerances, each of which is under three cells
 
 # A place is a cell's number in a cube around the point. `world.window` holds its state.
 UNSEEN, FLOODED, HOLDS_NODE = range(3)
+# Lines between exact centres run through cells' edges, where rounding decides what is seen.
+MIDDLE = np.sqrt([0.23, 0.26, 0.29])
 CENTRE = (WINDOW // 2) * (1 + WINDOW + WINDOW**2)
 
 
@@ -116,5 +118,7 @@ def _straightened(world: World, point: Floats, node: int, flooded: int, corners:
 @helper
 def _centre_of(world: World, point: Floats, place: int, out: Floats) -> None:
     for axis, cells in enumerate(_offsets(place)):
-        centre = (_cell(world, point, axis) + cells + 0.5) / world.sight.cells.lattice.density[axis]
+        centre = (
+            _cell(world, point, axis) + cells + MIDDLE[axis]
+        ) / world.sight.cells.lattice.density[axis]
         out[axis] = moved(world.space, axis, centre, 0.0)

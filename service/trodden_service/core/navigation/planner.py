@@ -96,6 +96,12 @@ class Planner:
         doors = desk.end.doors[: desk.end.state["doors"]]
         return Sinks(doors["node"].copy(), np.maximum(doors["cost"] - radius, 0))
 
+    def goal_approach(self) -> Floats:
+        """The corners of any bent way into the goal whose sinks were just found."""
+        end = self.desk.end
+        is_bent = end.state["points"] > 1 and end.state["edge"] == NONE
+        return end.points[: end.state["points"] if is_bent else 0].copy()
+
     def plan(self, name: str, sinks: Sinks) -> Field:
         """The cheapest way from every node to these sinks, mending the last plan of that name."""
         self._note_changes()
@@ -142,9 +148,24 @@ class Planner:
         return halves, ends
 
     def steer(
-        self, field: Field, finishes: Floats, positions: Floats, doors: int = DOORS
+        self,
+        field: Field,
+        finishes: Floats,
+        approach: Floats,
+        positions: Floats,
+        doors: int = DOORS,
     ) -> Floats:
         """The point to head for from each position, or NaN where there is no way."""
         desk, targets = self.desk, np.full(positions.shape, np.nan)
-        steer(self._map.world, desk.start, desk.line, field, doors, finishes, positions, targets)
+        steer(
+            self._map.world,
+            desk.start,
+            desk.line,
+            field,
+            doors,
+            finishes,
+            approach,
+            positions,
+            targets,
+        )
         return targets

@@ -4,15 +4,23 @@ import numpy as np
 
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, lean_kernel
-from trodden_service.core.navigation.access import Access, find_access
+from trodden_service.core.navigation.access import Access, find_access, find_access_under_way
 from trodden_service.core.navigation.fields import Field, edge_cost
 from trodden_service.core.navigation.graph import Graph, first_half, head, next_half, runs_this_way
-from trodden_service.core.navigation.lines import Line, append, begin_with, farthest_in_sight
+from trodden_service.core.navigation.lines import (
+    Line,
+    append,
+    begin_with,
+    farthest_in_sight,
+    is_clear,
+)
 from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.routes import Desk
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import copy_point, distance
 from trodden_service.core.navigation.world import World
+
+MOST_ON_A_SPOT = 16
 
 
 @lean_kernel
@@ -53,6 +61,7 @@ def steer(
     field: Field,
     doors: int,
     finishes: Floats,
+    approach: Floats,
     positions: Floats,
     targets: Floats,
 ) -> None:
@@ -61,7 +70,9 @@ def steer(
     From a sink, the agent heads for that node's row of `finishes`, or for the only row.
     """
     for row in range(len(positions)):
-        find_access(world, positions[row], True, access)
+        if _head_in(world, positions[row], approach, targets[row]):
+            continue
+        find_access_under_way(world, positions[row], access)
         access.state.doors = min(access.state.doors, doors)
         node, spent = _best_door(field, access)
         passed = _sink_just_passed(world, field, access, finishes)
@@ -72,20 +83,43 @@ def steer(
             continue
         line.span.end = 0
         begin_with(world, line, access)
-        append(world, line, world.graph.positions[node], spent)
-        successor = field.toward[node]
-        if successor == node:
-            finish = finishes[min(node, len(finishes) - 1)]
-            append(
-                world,
-                line,
-                finish,
-                spent + distance(world.space, world.graph.positions[node], finish),
-            )
-        else:
-            spent += field.costs[node, field.column] - field.costs[successor, field.column]
-            append(world, line, world.graph.positions[successor], spent)
+        _append_one_move(world, line, field, finishes, node, spent)
         copy_point(line.points[_next_waypoint(world, line)], targets[row])
+
+
+@inline
+def _append_one_move(
+    world: World, line: Line, field: Field, finishes: Floats, node: int, spent: float
+) -> None:
+    """Add a node and the place that it leads to, passing over other nodes on the same spot."""
+    positions, here = world.graph.positions, world.graph.positions[node]
+    append(world, line, here, spent)
+    ahead = field.toward[node]
+    for _ in range(MOST_ON_A_SPOT):
+        if distance(world.space, here, positions[ahead]) > 0:
+            break
+        if field.toward[ahead] == ahead:
+            finish = finishes[min(ahead, len(finishes) - 1)]
+            append(world, line, finish, spent + distance(world.space, here, finish))
+            return
+        if field.toward[ahead] == NONE:  # what Q-learning has learned may lead nowhere
+            return
+        ahead = field.toward[ahead]
+    move = field.costs[node, field.column] - field.costs[ahead, field.column]
+    append(world, line, positions[ahead], spent + move)
+
+
+@inline
+def _head_in(world: World, position: Floats, approach: Floats, target: Floats) -> bool:
+    """A goal that sees no node has a bent way in, listed from the goal outward."""
+    for corner in range(len(approach)):
+        if is_clear(world, position, approach[corner], 0.0) or (
+            corner + 1 < len(approach)
+            and distance(world.space, position, approach[corner + 1]) == 0
+        ):
+            copy_point(approach[corner], target)
+            return True
+    return False
 
 
 @inline

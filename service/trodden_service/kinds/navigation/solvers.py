@@ -21,6 +21,7 @@ class Solver(ABC):
 
     def __init__(self, chart: NavigationMap, planner: Planner) -> None:
         self.chart, self.planner = chart, planner
+        self.approach = np.zeros((0, chart.dim))
 
     @abstractmethod
     def values(self, halves: Ints) -> Floats:
@@ -53,7 +54,7 @@ class FieldSolver(Solver):
         return np.where(costs < np.inf, self.worth(costs), np.nan)
 
     def targets(self, positions: Floats) -> Floats:
-        return self.planner.steer(self.field, self.finishes, positions)
+        return self.planner.steer(self.field, self.finishes, self.approach, positions)
 
 
 class RewardSolver(FieldSolver):
@@ -73,6 +74,7 @@ class GoalSolver(Solver):
         self.goal = goal
         self.finishes = wrapped(chart.world.space, np.array([goal.position], np.float64))
         self.sinks = planner.goal_sinks(self.finishes[0], goal.radius or chart.radius)
+        self.approach = planner.goal_approach()
 
     @abstractmethod
     def train(self, training: Training, episodes_so_far: int) -> Records: ...
@@ -102,6 +104,9 @@ class PlanSolver(GoalSolver, FieldSolver):
     def __init__(self, chart: NavigationMap, planner: Planner, goal: Goal, name: str) -> None:
         super().__init__(chart, planner, goal)
         self.field = planner.plan(name, self.sinks)
+        # The last leg to a goal that holds no node is off the graph, so take it when in sight.
+        if len(self.approach) == 0 and self.sinks.costs.any() and chart.world.rules["reversible"]:
+            self.approach = self.finishes
 
     def worth(self, costs: Floats) -> Floats:
         return self.goal.reward * self.goal.gamma ** (costs / self.chart.radius)
@@ -130,7 +135,7 @@ class LearnedSolver(GoalSolver):
         field, known = empty_field(self.chart.node_count), best > 0
         field.costs[nodes[known]], field.toward[nodes[known]] = 0, successors[known]
         field.costs[self.sinks.nodes], field.toward[self.sinks.nodes] = 0, self.sinks.nodes
-        return self.planner.steer(field, self.finishes, positions, doors=1)
+        return self.planner.steer(field, self.finishes, self.approach, positions, doors=1)
 
     def _best_moves(self, nodes: Ints) -> tuple[Floats, Ints]:
         halves, ends = self.planner.moves(nodes)
