@@ -75,6 +75,8 @@ class GoalSolver(Solver):
         self.finishes = wrapped(chart.world.space, np.array([goal.position], np.float64))
         self.sinks = planner.goal_sinks(self.finishes[0], goal.radius or chart.radius)
         self.approach = planner.goal_approach()
+        if len(self.approach):  # a sink sees only the outer end of it
+            self.finishes = self.approach[-1:]
 
     @abstractmethod
     def train(self, training: Training, episodes_so_far: int) -> Records: ...
