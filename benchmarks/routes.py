@@ -50,9 +50,16 @@ def _peers(chart):
     return peers, np.array([node["position"] for node in graph["nodes"]])
 
 
-def _on_a_maze(world, rooms):
+def _on_a_maze(database, rooms):
     blocked = maze((rooms, rooms), room_voxels=15, seed=3, loops=0.4)
-    chart = _covering(world, f"maze-{rooms}", {"blocked": blocked.T, "resolution": VOXEL}, 1)
+    # Closing folds the journal, which would otherwise go on while the clock runs.
+    with trodden.connect(database) as world:
+        _covering(world, "maze", {"blocked": blocked.T, "resolution": VOXEL}, 1)
+    with trodden.connect(database) as world:
+        yield from _compare(world.map("maze"), blocked)
+
+
+def _compare(chart, blocked):
     peers, positions = _peers(chart)
     pairs = np.random.default_rng(3).integers(len(positions), size=(ROUTES, 2))
     starts, ends = positions[pairs.T]
@@ -109,11 +116,12 @@ def _on_public_maps(world, data):
 
 
 def run() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, trodden.connect(Path(folder, "maps.db")) as world:
+    with tempfile.TemporaryDirectory() as folder:
         for rooms in (16, 51):
-            yield from _on_a_maze(world, rooms)
+            yield from _on_a_maze(Path(folder, f"{rooms}.db"), rooms)
         if data := data_folder():
-            yield from _on_public_maps(world, data)
+            with trodden.connect(Path(folder, "public.db")) as world:
+                yield from _on_public_maps(world, data)
 
 
 if __name__ == "__main__":
