@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Ints
 from trodden_service.core.jit import inline, kernel, lean_kernel
+from trodden_service.core.splitmix import STEP, fraction, scramble
 
 NONE = -1  # in place of a node, an edge or any other index
 
@@ -87,23 +88,15 @@ DICE = layout(state="u8")
 
 
 @inline
-def _scramble(bits: np.uint64) -> np.uint64:
-    """The output function of SplitMix64."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@inline
 def seed_dice(dice: Record, seed: int, occasion: int) -> None:
     """Each node and each episode draws from its own sequence, so no random state is stored."""
-    dice.state = _scramble(_scramble(np.uint64(seed) + np.uint64(1)) + np.uint64(occasion))
+    dice.state = scramble(scramble(np.uint64(seed) + np.uint64(1)) + np.uint64(occasion))
 
 
 @inline
 def uniform(dice: Record) -> float:
-    dice.state += np.uint64(0x9E3779B97F4A7C15)
-    return float(_scramble(dice.state) >> np.uint64(11)) * 2.0**-53
+    dice.state += STEP
+    return fraction(dice.state)
 
 
 @inline
