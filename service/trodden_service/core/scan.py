@@ -1,127 +1,158 @@
-"""Exact nearest neighbours without an index, for dimensions in which no index helps.
+"""Exact nearest neighbours without an index, for points that fill too many dimensions for one.
 
-A float32 matrix product rules out nearly every pair. Those that its rounding error leaves in
-doubt are measured in float64, so the answer is that of a plain loop.
+Estimates in float32 rule out nearly every pair. Those that rounding leaves in doubt are measured
+in float64, so the answer is that of a plain loop.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden_service.core.arrays import Floats, Ints
-from trodden_service.core.jit import inline, lean_kernel
+from trodden_service.core.arrays import Floats, Ints, Records
+from trodden_service.core.jit import helper, inline, kernel
+from trodden_service.core.parallel import CORES, in_parallel
+from trodden_service.core.ranking import NEIGHBOUR, rank, report, take_roots
+from trodden_service.core.simd import WIDTH, Pack, any_at_most, load, plus_product, pop_least
 
 Singles = NDArray[np.float32]
 
-_FEW_QUERIES = 8  # below this, preparing the points costs more than the product saves
-_POINTS_PER_BLOCK = 4096
-_PAIRS_PER_BLOCK = 2**19
-_RUN = 64  # estimates that are ruled out at once, by vector instructions
+_BLOCK_VALUES = 2**16  # so that a block stays in a core's own cache
+_ABREAST = 3  # queries, whose sums fill the registers of most CPUs
 _ROUNDING = float(np.finfo(np.float32).eps)
+_HUGE = 1e30  # yet far from overflowing a float32
+
+
+class _Block(NamedTuple):
+    """Some points, moved into the unit ball and laid out in packs, with a few queries."""
+
+    centre: Floats
+    packs: Singles  # [pack, axis, slot]: −2p, and in a last row ‖p‖²
+    queries: Singles  # [query, axis]
+    margins: Floats  # from a squared distance to the most that its estimate could be
+    limits: Singles  # a point whose estimate is above its query's limit is too far
+
+
+def scan_nanoseconds(points: Floats, queries: int, k: int) -> float:
+    """Roughly how long a scan takes."""
+    count, dim = points.shape
+    measured = k * (1 + math.log1p(count / k / WIDTH))
+    each = count * (dim + 4) / 45 + measured * (30 + 1.3 * dim)
+    return float(1.3 * points.size + queries * each / CORES)
 
 
 def nearest_by_scan(points: Floats, queries: Floats, k: int) -> tuple[Ints, Floats]:
-    """The ids of the k points nearest to each query, and their distances.
-
-    Ties go to the lower id. Where there are fewer than k, the rest are -1, infinitely far.
-    """
+    """The ids of the k points nearest to each query, and their distances."""
     points, queries = np.ascontiguousarray(points), np.ascontiguousarray(queries)
-    ids = np.full((len(queries), k), -1)
-    squares = np.full((len(queries), k), np.inf)
-    if len(queries) < _FEW_QUERIES:
-        _measure_all(points, queries, ids, squares)
-    else:
-        for first in range(0, len(points), _POINTS_PER_BLOCK):
-            _scan_block(points[first : first + _POINTS_PER_BLOCK], first, queries, ids, squares)
-    return ids, np.sqrt(squares, out=squares)
+    ids, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
+
+    def scan(rows: slice) -> None:
+        _scan(points, queries[rows], ids[rows], distances[rows])
+
+    in_parallel(scan, len(queries), max(8, 10**7 // (points.size + 2000)))
+    return ids, distances
 
 
-def _scan_block(points: Floats, first: int, queries: Floats, ids: Ints, squares: Floats) -> None:
-    """Estimate ‖p‖² − 2 p·q, with the points moved into the unit ball, and sift by it."""
-    centre = points.mean(axis=0)
-    offsets = points - centre
-    norms = np.einsum("ij,ij->i", offsets, offsets)
-    radius = float(np.sqrt(norms.max())) or 1.0
-    right = np.empty((len(points), len(centre) + 1), np.float32)
-    right[:, :-1], right[:, -1] = offsets * (-2 / radius), norms / radius**2
-
-    step = _PAIRS_PER_BLOCK // max(len(points), len(centre))
-    for start in range(0, len(queries), step):
-        rows = slice(start, start + step)
-        moved = (queries[rows] - centre) / radius
-        left = np.ones((len(moved), len(centre) + 1), np.float32)
-        with np.errstate(over="ignore", invalid="ignore"):  # a NaN rules nothing out
-            left[:, :-1] = moved
-            estimates = left @ right.T
-            lengths = np.einsum("ij,ij->i", moved, moved)
-        if first == 0 and ids.shape[1] == 1:  # start from the likeliest, and rule out more
-            _offer_each(points, queries[rows], estimates.argmin(axis=1), ids[rows], squares[rows])
-        _sift(points, first, queries[rows], estimates, lengths, radius, ids[rows], squares[rows])
+@kernel
+def _scan(points: Floats, queries: Floats, ids: Ints, distances: Floats) -> None:
+    dim = points.shape[1]
+    packs = max(1, min(_BLOCK_VALUES // dim, len(points) + WIDTH - 1) // WIDTH)
+    block = _Block(
+        np.empty(dim),
+        np.empty((packs, dim + 1, WIDTH), np.float32),
+        np.zeros((_ABREAST, dim), np.float32),
+        np.empty(_ABREAST),
+        np.empty(_ABREAST, np.float32),
+    )
+    found, counts = np.empty(ids.shape, NEIGHBOUR), np.zeros(len(queries), np.int64)
+    for first in range(0, len(points), packs * WIDTH):
+        _scan_block(block, points[first : first + packs * WIDTH], first, queries, found, counts)
+    for row in range(len(queries)):
+        take_roots(found[row], counts[row])
+        report(found[row], counts[row], ids[row], distances[row])
 
 
-@lean_kernel
-def _offer_each(points: Floats, queries: Floats, chosen: Ints, ids: Ints, squares: Floats) -> None:
-    for row, point in enumerate(chosen):
-        _offer(ids, squares, row, point, _squared_distance(points, point, queries, row))
-
-
-@lean_kernel
-def _sift(
-    points: Floats,
-    first: int,
-    queries: Floats,
-    estimates: Singles,
-    squared_lengths: Floats,
-    radius: float,
-    ids: Ints,
-    squares: Floats,
+@inline
+def _scan_block(
+    block: _Block, points: Floats, first: int, queries: Floats, found: Records, counts: Ints
 ) -> None:
-    for row in range(len(queries)):
-        error = _ROUNDING * (points.shape[1] + 4) * (1 + np.sqrt(squared_lengths[row])) ** 2
-        shift = error - squared_lengths[row]
-        limit = np.float32(squares[row, -1] / radius**2 + shift)
-        for start in range(0, len(points), _RUN):
-            stop = min(start + _RUN, len(points))
-            if _all_above(estimates, row, start, stop, limit):
-                continue
-            for point in range(start, stop):
-                if not estimates[row, point] > limit:
-                    square = _squared_distance(points, point, queries, row)
-                    _offer(ids, squares, row, first + point, square)
-                    limit = np.float32(squares[row, -1] / radius**2 + shift)
+    shrink = _lay_out(block, points)
+    for start in range(0, len(queries), _ABREAST):
+        for place in range(_ABREAST):
+            _aim(block, place, shrink, queries, start + place, found, counts)
+        for pack in range((len(points) + WIDTH - 1) // WIDTH):
+            for place, estimates in enumerate(_estimates(block.packs[pack], block.queries)):
+                while any_at_most(estimates, block.limits[place]):
+                    slot, _, estimates = pop_least(estimates)
+                    point, row = pack * WIDTH + slot, start + place
+                    squared = _squared_distance(points[point], queries[row])
+                    counts[row] = rank(found[row], counts[row], first + point, squared)
+                    _set_limit(block, place, shrink, found[row], counts[row])
 
 
-@lean_kernel
-def _measure_all(points: Floats, queries: Floats, ids: Ints, squares: Floats) -> None:
-    for row in range(len(queries)):
-        for point in range(len(points)):
-            _offer(ids, squares, row, point, _squared_distance(points, point, queries, row))
-
-
-@inline
-def _all_above(estimates: Singles, row: int, start: int, stop: int, limit: np.float32) -> bool:
-    if stop - start < _RUN:
-        return False
-    above = True
-    for offset in range(_RUN):
-        above &= estimates[row, np.uint64(start + offset)] > limit  # unsigned, so it vectorises
-    return above
-
-
-@inline
-def _squared_distance(points: Floats, point: int, queries: Floats, row: int) -> float:
-    total = 0.0
-    for axis in range(points.shape[1]):
-        total += (points[point, axis] - queries[row, axis]) ** 2
-    return total
+@helper
+def _lay_out(block: _Block, points: Floats) -> float:
+    """Fill the packs, and return the factor by which distances have shrunk."""
+    count, dim = points.shape
+    for axis in range(dim):
+        block.centre[axis] = (points[0, axis] + points[count // 2, axis] + points[-1, axis]) / 3
+    widest = 1e-200
+    for point in range(count):
+        widest = max(widest, _squared_distance(points[point], block.centre))
+    shrink = 1 / math.sqrt(widest)
+    for point in range((count + WIDTH - 1) // WIDTH * WIDTH):
+        pack, slot, squared = block.packs[point // WIDTH], point % WIDTH, 0.0
+        for axis in range(dim):
+            offset = (points[min(point, count - 1), axis] - block.centre[axis]) * shrink
+            pack[axis, slot], squared = -2 * offset, squared + offset * offset
+        pack[dim, slot] = squared if point < count else np.inf
+    return shrink
 
 
 @inline
-def _offer(ids: Ints, squares: Floats, row: int, point: int, square: float) -> None:
-    """Insert a point into a row's sorted list, if it is nearer than the last."""
-    place = ids.shape[1] - 1
-    if square > squares[row, place] or (square == squares[row, place] and point >= ids[row, place]):
+def _aim(
+    block: _Block,
+    place: int,
+    shrink: float,
+    queries: Floats,
+    row: int,
+    found: Records,
+    counts: Ints,
+) -> None:
+    if row >= len(queries):
+        block.limits[place] = np.nan  # which rules out every point
         return
-    while place > 0 and square < squares[row, place - 1]:
-        ids[row, place], squares[row, place] = ids[row, place - 1], squares[row, place - 1]
-        place -= 1
-    ids[row, place], squares[row, place] = point, square
+    squared = _squared_distance(queries[row], block.centre) * shrink**2
+    for axis in range(queries.shape[1]):
+        offset = (queries[row, axis] - block.centre[axis]) * shrink
+        block.queries[place, axis] = offset if squared < _HUGE else 0.0
+    error = _ROUNDING * (queries.shape[1] + 4) * (1 + math.sqrt(squared)) ** 2
+    block.margins[place] = error - squared if squared < _HUGE else np.inf
+    _set_limit(block, place, shrink, found[row], counts[row])
+
+
+@inline
+def _set_limit(block: _Block, place: int, shrink: float, found: Records, count: int) -> None:
+    worst = found[-1].distance if count == len(found) else np.inf
+    block.limits[place] = min(worst * shrink**2 + block.margins[place], _HUGE)
+
+
+@inline
+def _estimates(pack: Singles, queries: Singles) -> tuple[Pack, Pack, Pack]:
+    """‖p‖² − 2 p·q, which is the squared distance less ‖q‖²."""
+    first = second = third = load(pack[-1])
+    for axis in range(queries.shape[1]):
+        points = load(pack[axis])
+        first = plus_product(first, points, queries[0, axis])
+        second = plus_product(second, points, queries[1, axis])
+        third = plus_product(third, points, queries[2, axis])
+    return first, second, third
+
+
+@inline
+def _squared_distance(point: Floats, other: Floats) -> float:
+    total = 0.0
+    for axis in range(len(point)):
+        total += (point[axis] - other[axis]) ** 2
+    return total

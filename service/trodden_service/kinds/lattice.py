@@ -54,8 +54,7 @@ class LatticeModel(Model):
         model.observe(Observations(positions=positions), None)
         model.actions(ActionQuery(positions=positions, explore=True))
         model.q_values(ValueQuery(positions=positions, interpolation="ci-som"))
-        for rows in (1, 100):
-            model.nearest(NearestQuery(positions=np.zeros((rows, 1)), k=2))
+        model.nearest(NearestQuery(positions=positions, k=2))
 
     @classmethod
     def check_state(cls, spec: SomSpec | DsomSpec, state: State) -> None:

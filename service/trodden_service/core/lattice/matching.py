@@ -5,11 +5,9 @@ import numpy as np
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.lattice.layout import Lattice
-from trodden_service.core.parallel import in_parallel
 from trodden_service.core.scan import nearest_by_scan
 
-_LOOP_DIMS = 12  # above this, a matrix product is faster
-_TERMS_PER_THREAD = 4_000_000
+_FEW = 16  # positions, for which laying the nodes out for a scan would cost more than it saves
 
 
 def scaled(lattice: Lattice, positions: Floats) -> Floats:
@@ -17,15 +15,10 @@ def scaled(lattice: Lattice, positions: Floats) -> Floats:
 
 
 def nearest_nodes(lattice: Lattice, positions: Floats, k: int) -> tuple[Ints, Floats]:
-    if k > 1 or (positions.shape[1] > _LOOP_DIMS and len(positions) > _LOOP_DIMS):
+    if k > 1 or len(positions) > _FEW:
         return nearest_by_scan(scaled(lattice, lattice.positions), scaled(lattice, positions), k)
     nodes, distances = np.empty(len(positions), np.int64), np.empty(len(positions))
-
-    def work(rows: slice) -> None:
-        squares = np.empty(len(lattice.visits))
-        match(lattice, positions[rows], squares, nodes[rows], distances[rows])
-
-    in_parallel(work, len(positions), _TERMS_PER_THREAD // lattice.weights.size)
+    match(lattice, positions, np.empty(len(lattice.visits)), nodes, distances)
     return nodes[:, None], distances[:, None]
 
 

@@ -11,9 +11,10 @@ from trodden_service.core.arrays import Floats, Records, with_room
 from trodden_service.core.jit import helper
 from trodden_service.core.navigation.kdtree import Tree, insert, new_tree, tree_with_room
 from trodden_service.core.navigation.records import Record, layout, record
-from trodden_service.core.navigation.search import NEIGHBOUR, find_nearest
+from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.space import Space, distance, interpolate
 from trodden_service.core.navigation.structs import Struct
+from trodden_service.core.ranking import NEIGHBOUR
 
 # In tolerances. Every point of a step is within 1.5 * SPACING of a footprint, and so is FIRM.
 SPACING = 0.5

@@ -12,10 +12,11 @@ from trodden_service.core.jit import helper, inline, lean_kernel
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.structs import Struct
+from trodden_service.core.simd import WIDTH
 
 ROOT = 0
-LEAF_SIZE = 16
 LOPSIDED = 0.8
+MAX_DEPTH = 128  # with no branch lopsided, 2³¹ points make under a hundred levels
 
 # Children come in pairs: `low` is even, and its sibling follows it. A leaf has no `low`.
 BRANCH = layout(
@@ -28,7 +29,9 @@ BRANCH = layout(
     low_max="f8",
     high_min="f8",
 )
-POOL = layout(pairs="i8", free="i8", last_leaf="i8")
+POOL = layout(pairs="i8", free="i8")
+SEEKER = layout(last_leaf="i8", leaves_tried="i8")
+PENDING = layout(branch="i8", gap="f8")
 
 
 class Tree(Struct):
@@ -38,17 +41,22 @@ class Tree(Struct):
     ids: NDArray[np.int32]  # [bucket, slot]
     points: Floats  # [bucket, axis, slot]. An empty slot is infinitely far away.
     order: NDArray[np.int32]  # scratch for building
+    seeker: Record  # this and the next are scratch for searching
+    pending: Records
 
 
-def new_tree(space: Space, positions: Floats) -> Tree:
+def new_tree(space: Space, positions: Floats, leaf_size: int = WIDTH) -> Tree:
+    """`search` needs the default size of leaf."""
     dim = positions.shape[1]
     tree = Tree(
         record(POOL, pairs=1, free=NONE),
         np.zeros(0, BRANCH),
         np.zeros((0, 2, dim)),
-        np.zeros((0, LEAF_SIZE), np.int32),
-        np.zeros((0, dim, LEAF_SIZE)),
+        np.zeros((0, leaf_size), np.int32),
+        np.zeros((0, dim, leaf_size)),
         np.arange(len(positions), dtype=np.int32),
+        record(SEEKER),
+        np.zeros(2 * MAX_DEPTH, PENDING),
     )
     tree = tree_with_room(tree, len(positions))
     tree.branches["size"][ROOT] = len(positions)
@@ -57,7 +65,7 @@ def new_tree(space: Space, positions: Floats) -> Tree:
 
 
 def tree_with_room(tree: Tree, points: int) -> Tree:
-    pairs = points // (LEAF_SIZE // 2) + 2  # no leaf is less than half full
+    pairs = points // (tree.ids.shape[1] // 2) + 2  # no leaf is less than half full
     return Tree(
         tree.pool,
         with_room(tree.branches, 2 * pairs),
@@ -65,7 +73,14 @@ def tree_with_room(tree: Tree, points: int) -> Tree:
         with_room(tree.ids, pairs),
         with_room(tree.points, pairs),
         with_room(tree.order, points),
+        tree.seeker,
+        tree.pending,
     )
+
+
+def for_another_thread(tree: Tree) -> Tree:
+    """The same tree with scratch of its own, so that both can be searched at once."""
+    return tree.replace(seeker=record(SEEKER), pending=np.zeros_like(tree.pending))
 
 
 @inline
@@ -93,13 +108,13 @@ def insert(tree: Tree, space: Space, positions: Floats, item: int) -> None:
             scapegoat = branch
         branch = child
     leaf = tree.branches[branch]
-    if leaf.size < LEAF_SIZE:
+    if leaf.size < tree.ids.shape[1]:
         tree.ids[leaf.bucket, leaf.size] = item
         leaf.size += 1
         _put(tree, branch, leaf.size - 1, point)
     else:
         top = branch if scapegoat == NONE else scapegoat
-        count, tree.pool.last_leaf = _dismantle(tree, top), top
+        count, tree.seeker.last_leaf = _dismantle(tree, top), top
         tree.order[count] = item
         tree.branches[top].size = count + 1
         _build(tree, space, positions, top)
@@ -190,7 +205,7 @@ def _build(tree: Tree, space: Space, positions: Floats, top: int) -> None:
         here = tree.branches[branch]
         items = tree.order[here.first : here.first + here.size]
         here.axis = _fit_box(tree, space, positions, branch, items)
-        if here.size > LEAF_SIZE:
+        if here.size > tree.ids.shape[1]:
             _split(tree, positions, branch, items)
             branch = here.low
             continue
@@ -201,7 +216,7 @@ def _build(tree: Tree, space: Space, positions: Floats, top: int) -> None:
 
 @inline
 def _fill_bucket(tree: Tree, positions: Floats, bucket: int, items: NDArray[np.int32]) -> None:
-    for slot in range(LEAF_SIZE):
+    for slot in range(tree.ids.shape[1]):
         is_used = slot < len(items)
         tree.ids[bucket, slot] = items[slot] if is_used else NONE
         for axis in range(positions.shape[1]):

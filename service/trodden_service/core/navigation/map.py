@@ -10,8 +10,8 @@ from trodden_service.core.navigation import cells, footprints
 from trodden_service.core.navigation.cover import corner_cells, join_neighbours, perceive_cells
 from trodden_service.core.navigation.graph import Graph, graph_with_room, new_graph
 from trodden_service.core.navigation.kdtree import new_tree, tree_with_room
+from trodden_service.core.navigation.nearest import nearest_nodes
 from trodden_service.core.navigation.records import DICE, NONE, Record, layout, mark_row, record
-from trodden_service.core.navigation.search import NEIGHBOUR, nearest_to_each
 from trodden_service.core.navigation.sight import CELLS, FOOTPRINTS, Sight
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.trail import TRAIL_POINTS, Stream, new_stream
@@ -26,8 +26,7 @@ from trodden_service.core.navigation.world import (
     reprice,
 )
 from trodden_service.core.navigation.zones import Zones, no_zones
-from trodden_service.core.parallel import in_parallel
-from trodden_service.core.scan import nearest_by_scan
+from trodden_service.core.ranking import NEIGHBOUR
 
 # The most that one piece of a step can add, and how many pieces the kernel last asked room for.
 BUDGET = layout(nodes="i8", edges="i8", tiles="i8", footprints="i8", spare="i8", wanted="i8")
@@ -136,27 +135,11 @@ class NavigationMap:
 
     def nearest(self, points: Floats, k: int, visible: bool) -> tuple[Ints, Floats]:
         world = self.world
-        if not visible and self._is_scan_faster(len(points)):
-            return nearest_by_scan(self.positions, points, k)
+        if not visible:
+            return nearest_nodes(world.index, world.space, self.positions, points, k)
         nodes, distances = np.empty((len(points), k), np.int64), np.empty((len(points), k))
-
-        def search(rows: slice) -> None:
-            nearest_to_each(world.index, world.space, points[rows], nodes[rows], distances[rows])
-
-        if visible:
-            nearest_visible_to_each(world, points, nodes, distances)
-        else:
-            in_parallel(search, len(points), rows_per_thread=max(16, 2**14 >> self.dim))
+        nearest_visible_to_each(world, points, nodes, distances)
         return nodes, distances
-
-    def _is_scan_faster(self, queries: int) -> bool:
-        """A k-d tree prunes only while there are far more points than corners of a cube."""
-        return bool(
-            self.world.space["plain"]
-            and queries >= 16
-            and self.node_count < 2 ** (self.dim + 5)
-            and self.dim > 4
-        )
 
     def replace_walls(self, walls: Walls) -> Flags:
         """Remove the edges that the new walls cut, and return which edges were kept."""

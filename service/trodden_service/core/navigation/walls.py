@@ -17,6 +17,7 @@ from trodden_service.core.navigation.structs import Struct
 NO_WALLS, GRID, SHAPES = range(3)
 TOUCH = 1e-9  # relative to a cell or a wall, so that rounding cannot open a crack between two
 
+SHAPES_IN_A_LEAF = 8
 FRAME = layout(form="i8", x="f8", y="f8", cos="f8", sin="f8", resolution="f8")
 
 Vector = tuple[float, float, float]
@@ -30,7 +31,7 @@ class Walls(Struct):
 
 
 def shape_walls(shapes: Floats) -> Walls:
-    index = new_tree(new_space(shapes.shape[2]), shapes.mean(axis=1))
+    index = new_tree(new_space(shapes.shape[2]), shapes.mean(axis=1), SHAPES_IN_A_LEAF)
     _fit_boxes(index, shapes.min(axis=1), shapes.max(axis=1))
     frame = record(FRAME, form=SHAPES if len(shapes) else NO_WALLS)
     return Walls(frame, np.zeros((0, 0), np.bool_), shapes, index)

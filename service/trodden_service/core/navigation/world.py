@@ -14,12 +14,13 @@ from trodden_service.core.navigation.graph import (
 )
 from trodden_service.core.navigation.kdtree import Tree, insert
 from trodden_service.core.navigation.records import NONE, Record, layout, mark
-from trodden_service.core.navigation.search import find_nearest, report
+from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import Sight, visible
 from trodden_service.core.navigation.space import Space, copy_point, distance
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.zones import Zones, toll
+from trodden_service.core.ranking import report
 
 REACH = 2.0  # in radii: a node farther away is no neighbour, even if it is the nearest
 
