@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from trodden_service.core.cache import folder_for
-from trodden_service.core.linking import linked_helper
+from trodden_service.core.linking import linked_helper, shared_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +35,11 @@ def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls. It cannot allocate or return arrays."""
     # Unless told, Numba inherits this option from whichever caller it happens to compile first.
     return cast(Function, linked_helper(function, _HELPER | {"forceinline": False}))
+
+
+def shared(function: Function) -> Function:
+    """Compile a large helper that many kernels call, once for them all."""
+    return cast(Function, shared_helper(_cached(function, forceinline=False, **_UNCOUNTED)))
 
 
 def inline(function: Function) -> Function:

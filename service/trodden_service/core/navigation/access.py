@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Records
-from trodden_service.core.jit import helper, inline
+from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.flood import bent_way
 from trodden_service.core.navigation.graph import first_half, head, next_half, runs_this_way
 from trodden_service.core.navigation.records import NONE, Record, layout, record
@@ -46,7 +46,7 @@ def new_access(dim: int) -> Access:
     return Access(record(STATE), np.zeros((MAX_POINTS, dim)), np.zeros(DOORS, DOOR))
 
 
-@helper
+@shared
 def find_access(world: World, position: Floats, leaving: bool, access: Access) -> None:
     state = access.state
     _start_at(position, access)

@@ -5,9 +5,9 @@ import numpy as np
 from trodden_service.core.arrays import Flags, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.navigation.growth import perceive
-from trodden_service.core.navigation.records import Record
-from trodden_service.core.navigation.trail import Stream, has_short_way, keep_connected, restart
-from trodden_service.core.navigation.walking import room_for
+from trodden_service.core.navigation.room import room_for
+from trodden_service.core.navigation.stream import Stream
+from trodden_service.core.navigation.trail import has_short_way, keep_connected, restart
 from trodden_service.core.navigation.walls import cell_centre
 from trodden_service.core.navigation.world import GROWTH_CANDIDATES, World, link, nearest_visible
 
@@ -26,7 +26,7 @@ def corner_cells(blocked: Flags) -> Ints:
 
 
 @lean_kernel
-def perceive_cells(world: World, budget: Record, stream: Stream, cells: Ints, owners: Ints) -> int:
+def perceive_cells(world: World, stream: Stream, owners: Ints, cells: Ints) -> int:
     """Perceive each cell's centre, and connect its node to those of the cells before it.
 
     Return how many were done before the arrays might overflow.
@@ -34,7 +34,7 @@ def perceive_cells(world: World, budget: Record, stream: Stream, cells: Ints, ow
     frame, width = world.sight.walls.frame, world.sight.walls.blocked.shape[1]
     centre = stream.last_row
     for done, cell in enumerate(cells):
-        if not room_for(world, budget, 3):
+        if not room_for(world, 3):
             return done
         row, column = cell // width, cell % width
         cell_centre(frame, column, row, centre)
@@ -56,10 +56,10 @@ def _connect(world: World, stream: Stream, source: int, column: int, row: int, t
 
 
 @lean_kernel
-def join_neighbours(world: World, budget: Record, nodes: Ints) -> int:
+def join_neighbours(world: World, nodes: Ints) -> int:
     reach = LONGEST_EDGE * world.rules.radius
     for done, node in enumerate(nodes):
-        if not room_for(world, budget, 2):
+        if not room_for(world, 2):
             return done
         here = world.graph.positions[node]
         count = nearest_visible(world, here, NEIGHBOURS, reach, GROWTH_CANDIDATES)

@@ -8,7 +8,8 @@ from trodden_service.core.arrays import Floats
 from trodden_service.core.jit import helper, inline
 from trodden_service.core.navigation.graph import first_half, head, next_half
 from trodden_service.core.navigation.kdtree import move
-from trodden_service.core.navigation.records import NONE, mark
+from trodden_service.core.navigation.marks import mark
+from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import copy_point, moved, shift
 from trodden_service.core.navigation.world import World, measure

@@ -9,7 +9,8 @@ from trodden_service.core.jit import helper, inline, lean_kernel
 from trodden_service.core.navigation.access import NEARBY, find_access
 from trodden_service.core.navigation.astar import BLIND, begin, settle_next
 from trodden_service.core.navigation.graph import first_half, head, next_half
-from trodden_service.core.navigation.records import NONE, mark
+from trodden_service.core.navigation.marks import mark
+from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.routes import Desk
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.space import Space, distance, moved, offset

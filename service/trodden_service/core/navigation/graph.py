@@ -9,15 +9,8 @@ from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Records, with_room
 from trodden_service.core.jit import helper, inline, lean_kernel
-from trodden_service.core.navigation.records import (
-    NONE,
-    Marks,
-    Record,
-    layout,
-    mark,
-    no_marks,
-    record,
-)
+from trodden_service.core.navigation.marks import Marks, mark, no_marks
+from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.structs import Struct
 
 SIZE = layout(nodes="i8", edges="i8", long_links="i8")

@@ -3,15 +3,17 @@
 import numpy as np
 
 from trodden_service.core.arrays import Floats
-from trodden_service.core.jit import helper, inline
+from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.drift import drift_toward
 from trodden_service.core.navigation.graph import find_half, hand_over
 from trodden_service.core.navigation.long_links import maybe_add_long_link
-from trodden_service.core.navigation.records import NONE, mark
+from trodden_service.core.navigation.marks import mark
+from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import squared_distance
-from trodden_service.core.navigation.trail import Stream, keep_connected, restart, wait
+from trodden_service.core.navigation.stream import Stream
+from trodden_service.core.navigation.trail import keep_connected, restart, wait
 from trodden_service.core.navigation.world import (
     GROWTH_CANDIDATES,
     REACH,
@@ -26,7 +28,7 @@ from trodden_service.core.navigation.world import (
 FEW = 3
 
 
-@helper
+@shared
 def perceive(world: World, stream: Stream, position: Floats) -> int:
     """1. Perceive the current position x. Return its best matching node."""
     rules, graph = world.rules, world.graph

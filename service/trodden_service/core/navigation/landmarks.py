@@ -11,7 +11,7 @@ from trodden_service.core.navigation.astar import LANDMARKS, NO_TABLE
 from trodden_service.core.navigation.fields import NO_TOLLS, Field, sweep
 from trodden_service.core.navigation.graph import Graph
 from trodden_service.core.navigation.heap import Heap
-from trodden_service.core.navigation.records import Backlog
+from trodden_service.core.navigation.marks import Backlog
 
 # A new table counts a little less than each length. That slack absorbs drift, which would
 # otherwise lower the distance of every node behind the one that moved.

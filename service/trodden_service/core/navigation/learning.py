@@ -7,6 +7,7 @@ import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
 from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.navigation.dice import one_of, seed_dice, uniform
 from trodden_service.core.navigation.graph import (
     Graph,
     cost_along,
@@ -15,7 +16,7 @@ from trodden_service.core.navigation.graph import (
     head,
     next_half,
 )
-from trodden_service.core.navigation.records import NONE, Record, layout, one_of, seed_dice, uniform
+from trodden_service.core.navigation.records import NONE, Record, layout
 
 LEARNER = layout(
     reward="f8",

@@ -7,8 +7,9 @@ others are drawn by rejection. If those are nearly all hidden, the draw gives up
 import numpy as np
 
 from trodden_service.core.jit import helper, inline
+from trodden_service.core.navigation.dice import one_of, seed_dice, uniform
 from trodden_service.core.navigation.graph import component, find_half
-from trodden_service.core.navigation.records import NONE, one_of, seed_dice, uniform
+from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import distance

@@ -1,21 +1,22 @@
 """A navigation map: it owns the arrays, makes room in them, and hands them to the kernels."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
-from trodden_service.core.navigation import cells, footprints
 from trodden_service.core.navigation.cover import corner_cells, join_neighbours, perceive_cells
-from trodden_service.core.navigation.graph import Graph, graph_with_room, new_graph
-from trodden_service.core.navigation.kdtree import new_tree, tree_with_room
+from trodden_service.core.navigation.dice import DICE
+from trodden_service.core.navigation.graph import Graph, new_graph
+from trodden_service.core.navigation.kdtree import new_tree
+from trodden_service.core.navigation.marks import mark_row
 from trodden_service.core.navigation.nearest import nearest_nodes
-from trodden_service.core.navigation.records import DICE, NONE, Record, layout, mark_row, record
-from trodden_service.core.navigation.sight import CELLS, FOOTPRINTS, Sight
+from trodden_service.core.navigation.records import NONE, Record, record
+from trodden_service.core.navigation.room import budget_for, world_with_room
+from trodden_service.core.navigation.sight import Sight
 from trodden_service.core.navigation.space import Space
-from trodden_service.core.navigation.trail import TRAIL_POINTS, Stream, new_stream
-from trodden_service.core.navigation.walking import PIECE, measure_steps, tread_edges, walk
+from trodden_service.core.navigation.stream import Stream
+from trodden_service.core.navigation.walking import measure_steps, tread_edges, walk
 from trodden_service.core.navigation.walls import Walls
 from trodden_service.core.navigation.world import (
     CANDIDATES,
@@ -28,9 +29,6 @@ from trodden_service.core.navigation.world import (
 from trodden_service.core.navigation.zones import Zones, no_zones
 from trodden_service.core.ranking import NEIGHBOUR
 
-# The most that one piece of a step can add, and how many pieces the kernel last asked room for.
-BUDGET = layout(nodes="i8", edges="i8", tiles="i8", footprints="i8", spare="i8", wanted="i8")
-
 CORNER_SPACING = 0.2  # in radii
 
 
@@ -40,13 +38,13 @@ class NavigationMap:
         self.radius = float(rules["radius"])
         index = new_tree(space, graph.positions[: graph.size["nodes"]])
         found = np.zeros(2 * CANDIDATES, NEIGHBOUR)
-        zones, dice = no_zones(self.dim), record(DICE)
+        zones, dice, budget = no_zones(self.dim), record(DICE), budget_for(rules, sight)
         queue = np.empty(2**15 if rules["patient"] else 2**9, np.int32)
         window = np.zeros(WINDOW**3 if rules["patient"] else 0, np.int8)
         scratch = found, queue, window, np.zeros(self.dim)
-        self.world = World(rules, space, graph, index, sight, zones, dice, *scratch)
-        self._budget = _budget_for(rules, sight)
-        self._make_room()
+        world = World(rules, space, graph, index, sight, zones, dice, budget, *scratch)
+        self.world = world_with_room(world)
+        self.stream = Stream.of(self.dim)
 
     @property
     def node_count(self) -> int:
@@ -75,23 +73,14 @@ class NavigationMap:
         self.world.graph.nodes["pinned"][node] = True
         mark_row(self.world.graph.unsaved_nodes, node)
 
-    def measure_steps(
-        self, stream: Stream, positions: Floats, first: Flags
-    ) -> tuple[Floats, float]:
-        """Each row's step and their total. This changes only the stream."""
+    def measure_steps(self, positions: Floats, first: Flags) -> tuple[Floats, float]:
+        """Each row's step and their total. This changes only `stream`."""
         steps = np.empty(len(positions))
-        return steps, measure_steps(
-            self.world.rules, self.world.space, stream, positions, first, steps
-        )
+        return steps, measure_steps(self.world, self.stream, positions, first, steps)
 
-    def walk(self, stream: Stream, positions: Floats, steps: Floats) -> Ints:
-        nodes, scratch = np.empty(len(positions), np.int64), np.empty((2, self.dim))
-        self._to_the_end(
-            lambda rest: walk(
-                self.world, self._budget, stream, positions[rest], steps[rest], nodes[rest], scratch
-            ),
-            len(positions),
-        )
+    def walk(self, positions: Floats, steps: Floats) -> Ints:
+        nodes = np.empty(len(positions), np.int64)
+        self._to_the_end(walk, [self.stream], positions, steps, nodes)
         return nodes
 
     def cover(self) -> None:
@@ -114,24 +103,15 @@ class NavigationMap:
 
     def _perceive_cells(self, numbers: Ints) -> None:
         owners = np.full(self.world.sight.walls.blocked.size, NONE)
-        stream = new_stream(self.dim)
-        self._to_the_end(
-            lambda rest: perceive_cells(self.world, self._budget, stream, numbers[rest], owners),
-            len(numbers),
-        )
+        self.stream.resume(None)
+        self._to_the_end(perceive_cells, [self.stream, owners], numbers)
 
     def tread_all_edges(self) -> None:
-        edges = np.arange(self.edge_count)
-        self._to_the_end(
-            lambda rest: tread_edges(self.world, self._budget, edges[rest]), len(edges)
-        )
+        self._to_the_end(tread_edges, [], np.arange(self.edge_count))
 
     def mend(self) -> None:
         """Join the nodes that see each other and have no short way, as after a wall comes down."""
-        nodes = np.arange(self.node_count)
-        self._to_the_end(
-            lambda rest: join_neighbours(self.world, self._budget, nodes[rest]), len(nodes)
-        )
+        self._to_the_end(join_neighbours, [], np.arange(self.node_count))
 
     def nearest(self, points: Floats, k: int, visible: bool) -> tuple[Ints, Floats]:
         world = self.world
@@ -149,49 +129,17 @@ class NavigationMap:
         if cut.any():
             graph, count = self.world.graph, self.node_count
             smaller = new_graph(graph.positions, graph.pulls, graph.nodes[:count], self.edges[~cut])
-            self.world = self.world.replace(
-                graph=smaller.replace(unsaved_nodes=graph.unsaved_nodes)
-            )
-            self._make_room()
+            smaller = smaller.replace(unsaved_nodes=graph.unsaved_nodes)
+            self.world = world_with_room(self.world.replace(graph=smaller))
         return ~cut
 
     def replace_zones(self, zones: Zones, added: Zones) -> None:
         self.world = self.world.replace(zones=zones)
         reprice(self.world.graph, self.world.space, zones, added)
 
-    def _to_the_end(self, work: Callable[[slice], int], rows: int) -> None:
-        done = work(slice(None))
-        while done < rows:
-            self._make_room()
-            done += work(slice(done, None))
-
-    def _make_room(self) -> None:
-        world, budget, sight = self.world, self._budget, self.world.sight
-        pieces = max(int(budget["wanted"]), 8)
-        graph = graph_with_room(
-            world.graph,
-            self.node_count + budget["nodes"] * pieces + budget["spare"],
-            self.edge_count + budget["edges"] * pieces + budget["spare"],
-        )
-        tiles = sight.cells.lattice["tiles"] + budget["tiles"] * pieces
-        prints = sight.footprints.track["count"] + budget["footprints"] * pieces
-        sight = sight.replace(
-            cells=cells.cells_with_room(sight.cells, tiles),
-            footprints=footprints.footprints_with_room(sight.footprints, prints),
-        )
-        index = tree_with_room(world.index, len(graph.nodes))
-        self.world = world.replace(graph=graph, index=index, sight=sight)
-
-
-def _budget_for(rules: Record, sight: Sight) -> Record:
-    dim, tolerance = int(sight.space["dim"]), float(rules["tolerance"])
-    piece = PIECE * float(rules["radius"])
-    # Over time each piece leaves at most two points of trail, and the spare covers those in hand.
-    budget = record(BUDGET, nodes=3, edges=7, spare=2 * TRAIL_POINTS)
-    if rules["ground"] == CELLS:
-        # A tile is four or more cells wide, and a period can make cells half as wide.
-        crossed = dim * (piece / cells.cell_side(dim, tolerance) / 2 + 1)
-        budget["tiles"] = math.ceil(crossed) * 2**dim
-    elif rules["ground"] == FOOTPRINTS:
-        budget["footprints"] = math.ceil(piece / (footprints.SPACING * tolerance)) + 1
-    return budget
+    def _to_the_end(self, work: Callable[..., int], fixed: list[object], *columns: Records) -> None:
+        """Each time that a kernel stops, make room and give it the rest of the rows."""
+        done = work(self.world, *fixed, *columns)
+        while done < len(columns[0]):
+            self.world = world_with_room(self.world)
+            done += work(self.world, *fixed, *(column[done:] for column in columns))

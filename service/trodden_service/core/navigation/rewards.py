@@ -10,8 +10,9 @@ import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records, with_room
 from trodden_service.core.jit import lean_kernel
+from trodden_service.core.navigation.marks import Marks, mark, no_marks, take_marked
 from trodden_service.core.navigation.planner import Sinks
-from trodden_service.core.navigation.records import NONE, Marks, layout, mark, no_marks, take_marked
+from trodden_service.core.navigation.records import NONE, layout
 from trodden_service.core.navigation.space import copy_point
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walking import BREAK
@@ -44,7 +45,9 @@ class Tally(Struct):
 @lean_kernel
 def _credit(
     tally: Tally, nodes: Ints, positions: Floats, steps: Floats, rewards: Floats, ended: Flags
-) -> None:
+) -> tuple[bool, bool]:
+    """Return whether any ordinary step paid or cost, and whether any episode ended."""
+    any_paid = any_ended = False
     for row, node in enumerate(nodes):
         if node == NONE or (steps[row] == BREAK and not ended[row]):
             continue
@@ -52,13 +55,16 @@ def _credit(
         if ended[row]:
             totals.endings += 1
             totals.payoff += rewards[row]
+            any_ended = True
         else:
             totals.steps += 1
             totals.reward += rewards[row]
             totals.length += steps[row]
+            any_paid |= rewards[row] != 0
         if ended[row] or (rewards[row] > 0 and totals.endings == 0):
             copy_point(positions[row], tally.finishes[node])
         mark(tally.unsaved, node)
+    return any_paid, any_ended
 
 
 class Rewards:
@@ -67,6 +73,7 @@ class Rewards:
     def __init__(self, totals: Records, finishes: Floats) -> None:
         self._tally = Tally(totals.astype(TOTALS), finishes.copy(), no_marks(len(totals)))
         self.count = self._saved = len(totals)
+        self._steps_pay = bool(totals["reward"].any())
 
     def arrays(self) -> State:
         tally, count = self._tally, self.count
@@ -88,8 +95,11 @@ class Rewards:
 
     def credit(
         self, nodes: Ints, positions: Floats, steps: Floats, rewards: Floats, ended: Flags
-    ) -> None:
-        _credit(self._tally, nodes, positions, steps, rewards, ended)
+    ) -> bool:
+        """Return whether the task may have changed. While steps are free, only endings count."""
+        any_paid, any_ended = _credit(self._tally, nodes, positions, steps, rewards, ended)
+        self._steps_pay |= any_paid
+        return self._steps_pay or any_ended
 
     def task(self, count: int, radius: float) -> Task:
         rows = with_room(self._tally.totals, count)[:count]

@@ -11,7 +11,8 @@ from trodden_service.core.navigation import cells
 from trodden_service.core.navigation.footprints import new_footprints
 from trodden_service.core.navigation.graph import LINK, NODE, Graph, new_graph
 from trodden_service.core.navigation.map import NavigationMap
-from trodden_service.core.navigation.records import Record, take_marked
+from trodden_service.core.navigation.marks import take_marked
+from trodden_service.core.navigation.records import Record
 from trodden_service.core.navigation.sight import Sight
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.walls import Walls

@@ -5,7 +5,7 @@ whole line between them lies on it. Open space has neither walls nor ground.
 """
 
 from trodden_service.core.arrays import Floats
-from trodden_service.core.jit import helper, inline
+from trodden_service.core.jit import inline, shared
 from trodden_service.core.navigation.cells import MAX_DIM, Cells, fraction_on_cells, tread_cells
 from trodden_service.core.navigation.footprints import (
     Footprints,
@@ -32,7 +32,7 @@ class Sight(Struct):
     walls: Walls
 
 
-@helper
+@shared
 def visible(sight: Sight, start: Floats, end: Floats) -> bool:
     return fraction_on_ground(sight, start, end) == 1 and not walls_block(sight.walls, start, end)
 

@@ -4,10 +4,6 @@ A stream's anchor is the last node that it saw, and its trail is the way from th
 now. When it comes to another node, the two are joined: directly, or by new nodes on the trail.
 """
 
-from typing import NamedTuple
-
-import numpy as np
-
 from trodden_service.core.arrays import Floats
 from trodden_service.core.jit import helper, inline
 from trodden_service.core.navigation.flood import FLOOD_REACH, bent_way
@@ -18,56 +14,20 @@ from trodden_service.core.navigation.graph import (
     next_half,
     runs_this_way,
 )
-from trodden_service.core.navigation.records import NONE, Record, layout
+from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import copy_point, distance
+from trodden_service.core.navigation.stream import TRAIL_POINTS, Stream
 from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.world import World, add_node, link
 
-TRAIL_POINTS = 12
 MAX_SEARCHED = 512
 
 # In radii
 DETOUR = 2.0
 PATIENT_DETOUR = 6.0
 LONGEST_TRAIL = 4.0
-
-STATUS = layout(
-    anchor="<i8",
-    points="<i8",  # in the trail. A stream that is nowhere yet has none.
-    fell="<i8",  # since the anchor
-    usual_step="<f8",
-    last_jump="<f8",
-    like_jumps="<i8",  # in a row
-)
-
-
-class Stream(NamedTuple):
-    status: Record
-    last_row: Floats  # NaN until there is one
-    trail: Floats
-    other_trail: Floats  # scratch
-
-
-def new_stream(dim: int, cursor: bytes | None = None) -> Stream:
-    memory = bytearray(STATUS.itemsize + (1 + 2 * TRAIL_POINTS) * dim * 8)
-    points = np.frombuffer(memory, "<f8", offset=STATUS.itemsize).reshape(-1, dim)
-    if cursor is None:
-        points[0] = np.nan
-    else:
-        memory[: len(cursor)] = cursor
-    return Stream(
-        np.frombuffer(memory, STATUS, count=1)[0],
-        points[0],
-        points[1:-TRAIL_POINTS],
-        points[-TRAIL_POINTS:],
-    )
-
-
-def cursor_of(stream: Stream) -> bytes:
-    parts = stream.status, stream.last_row, stream.trail[: stream.status["points"]]
-    return b"".join([part.tobytes() for part in parts])
 
 
 @inline

@@ -6,16 +6,17 @@ from trodden_service.core.arrays import Flags, Floats, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.navigation.growth import perceive
 from trodden_service.core.navigation.records import NONE, Record
+from trodden_service.core.navigation.room import PIECE, room_for
 from trodden_service.core.navigation.sight import tread
-from trodden_service.core.navigation.space import Space, copy_point, distance, interpolate, offset
-from trodden_service.core.navigation.trail import Stream, fall
+from trodden_service.core.navigation.space import copy_point, distance, interpolate, offset
+from trodden_service.core.navigation.stream import Stream
+from trodden_service.core.navigation.trail import fall
 from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.world import World
 
 BREAK = -1.0  # in place of a step's length: nothing joins this row to the one before
 
 # In radii
-PIECE = 0.5
 LONGEST_FIRST_STEP = 20.0
 LONGEST_STEP = 1000.0
 
@@ -27,10 +28,10 @@ JUMPS_TO_A_PACE = 3  # a glitch is two like jumps: out and back
 
 @lean_kernel
 def measure_steps(
-    rules: Record, space: Space, stream: Stream, positions: Floats, first: Flags, steps: Floats
+    world: World, stream: Stream, positions: Floats, first: Flags, steps: Floats
 ) -> float:
     """Fill in the length of the step to each row, or BREAK, and return the total."""
-    total = 0.0
+    rules, space, total = world.rules, world.space, 0.0
     for row in range(len(positions)):
         steps[row] = BREAK
         step = distance(space, stream.last_row, positions[row])
@@ -60,38 +61,17 @@ def _is_walked(rules: Record, status: Record, step: float) -> bool:
     return True
 
 
-@inline
-def room_for(world: World, budget: Record, pieces: int) -> bool:
-    """Whether the arrays can take the most that so many pieces could add."""
-    budget.wanted = pieces
-    graph, sight = world.graph, world.sight
-    return bool(
-        graph.size.nodes + budget.nodes * pieces + budget.spare <= len(graph.nodes)
-        and graph.size.edges + budget.edges * pieces + budget.spare <= len(graph.edges)
-        and sight.cells.lattice.tiles + budget.tiles * pieces <= len(sight.cells.tiles)
-        and sight.footprints.track.count + budget.footprints * pieces < len(sight.footprints.points)
-    )
-
-
 @lean_kernel
-def walk(
-    world: World,
-    budget: Record,
-    stream: Stream,
-    positions: Floats,
-    steps: Floats,
-    nodes: Ints,
-    scratch: Floats,
-) -> int:
+def walk(world: World, stream: Stream, positions: Floats, steps: Floats, nodes: Ints) -> int:
     """Perceive each row, and return how many were done before the arrays might overflow."""
-    origin, piece_end = scratch[0], scratch[1]
+    origin, piece_end = stream.step_ends[0], stream.step_ends[1]
     for row in range(len(positions)):
         position, pieces = positions[row], 1
         is_walked = steps[row] != BREAK and stream.status.points > 0
         copy_point(stream.trail[stream.status.points - 1] if is_walked else position, origin)
         if is_walked:
             pieces = max(1, math.ceil(steps[row] / (PIECE * world.rules.radius)))
-        if not room_for(world, budget, pieces):
+        if not room_for(world, pieces):
             return row
         if not is_walked or walls_block(world.sight.walls, origin, position):
             stream.status.points, pieces = 0, 1
@@ -121,21 +101,18 @@ def _take_piece(world: World, stream: Stream, end: Floats, is_falling: bool) -> 
     if is_falling:
         fall(world, stream, end)
         return int(stream.status.anchor)
-    tread(
-        world.sight,
-        stream.trail[stream.status.points - 1] if stream.status.points > 0 else end,
-        end,
-    )
+    points = stream.status.points
+    tread(world.sight, stream.trail[points - 1] if points > 0 else end, end)
     return perceive(world, stream, end)
 
 
 @lean_kernel
-def tread_edges(world: World, budget: Record, edges: Ints) -> int:
+def tread_edges(world: World, edges: Ints) -> int:
     """Mark the ground under ready-made edges, and return how many were done, as `walk` does."""
     positions = world.graph.positions
     for done, edge in enumerate(edges):
         row = world.graph.edges[edge]
-        if not room_for(world, budget, math.ceil(row.length / (PIECE * world.rules.radius)) + 1):
+        if not room_for(world, math.ceil(row.length / (PIECE * world.rules.radius)) + 1):
             return done
         tread(world.sight, positions[row.ends[0]], positions[row.ends[1]])
     return len(edges)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats
-from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.kdtree import ROOT, Tree, new_tree, next_after
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import new_space
@@ -64,7 +64,7 @@ def _fit_boxes(index: Tree, lowest: Floats, highest: Floats) -> None:
                 box[1, axis] = max(low[1, axis], high[1, axis])
 
 
-@helper
+@shared
 def walls_block(walls: Walls, start: Floats, end: Floats) -> bool:
     if walls.frame.form == NO_WALLS:
         return False

@@ -13,7 +13,8 @@ from trodden_service.core.navigation.graph import (
     runs_this_way,
 )
 from trodden_service.core.navigation.kdtree import Tree, insert
-from trodden_service.core.navigation.records import NONE, Record, layout, mark
+from trodden_service.core.navigation.marks import mark
+from trodden_service.core.navigation.records import NONE, Record, layout
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import Sight, visible
 from trodden_service.core.navigation.space import Space, copy_point, distance
@@ -60,6 +61,7 @@ class World(Struct):
     sight: Sight
     zones: Zones
     dice: Record
+    budget: Record  # see `room`
     found: Records  # the results of the last search
     queue: NDArray[np.int32]  # scratch for breadth-first searches
     window: NDArray[np.int8]  # scratch for `flood`

@@ -3,7 +3,7 @@
 import numpy as np
 
 from trodden.protocol.navigation import NavigationSpec
-from trodden_service.core.navigation.trail import TRAIL_POINTS, cursor_of, new_stream
+from trodden_service.core.navigation.stream import TRAIL_POINTS, Stream
 from trodden_service.core.state import State
 from trodden_service.kinds.checks import is_moderate, require
 from trodden_service.kinds.navigation.geometry import Geometry
@@ -31,8 +31,9 @@ def check_state(spec: NavigationSpec, state: State) -> None:
 
 
 def check_cursor(cursor: bytes, dim: int, node_count: int) -> None:
-    stream = new_stream(dim, cursor)
+    stream = Stream.of(dim)
+    stream.resume(cursor)
     points, anchor = stream.status["points"], stream.status["anchor"]
-    is_whole = 0 <= points <= TRAIL_POINTS and cursor_of(stream) == cursor
+    is_whole = 0 <= points <= TRAIL_POINTS and stream.cursor() == cursor
     require(is_whole and is_moderate(stream.trail), "a stream's trail")
     require(points == 0 or 0 <= anchor < node_count, "a stream's node")

@@ -13,6 +13,7 @@ from trodden.protocol.navigation import (
     LearningCurve,
     Training,
 )
+from trodden_service.core.navigation.planner import PLANS_KEPT
 from trodden_service.kinds.navigation.calls import Calls
 from trodden_service.kinds.navigation.holdings import Q_TABLE
 from trodden_service.kinds.navigation.solvers import (
@@ -96,9 +97,10 @@ class GoalCalls(Calls):
     def _solver(self, name: str | None) -> Solver:
         held = self._held
         if name not in held.solvers:
-            held.solvers = {
-                name: RewardSolver(held.chart, held.planner, held.rewards)
-                if name is None
-                else self._goal_solver(name)
-            }
+            if len(held.solvers) == PLANS_KEPT:
+                held.solvers.clear()
+            if name is None:
+                held.solvers[name] = RewardSolver(held.chart, held.planner, held.rewards)
+            else:
+                held.solvers[name] = self._goal_solver(name)
         return held.solvers[name]

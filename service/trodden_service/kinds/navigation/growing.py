@@ -16,34 +16,34 @@ from trodden.protocol.navigation import (
     Walls,
 )
 from trodden_service.core.arrays import Floats, Ints
-from trodden_service.core.navigation.trail import cursor_of, new_stream
-from trodden_service.core.navigation.walking import PIECE
+from trodden_service.core.navigation.room import PIECE
 from trodden_service.kinds.navigation.calls import Calls
 from trodden_service.kinds.navigation.network import network_state
 
 
 class GrowingCalls(Calls):
     def observe(self, batch: Observations, cursor: bytes | None) -> tuple[Ints, bytes]:
-        held, rows = self._held, len(batch.positions)
+        held, chart, rows = self._held, self._held.chart, len(batch.positions)
         if self._spec.visibility == "walls" and held.walls is None:
             raise Conflict("this map's visibility is walls, and it has none yet: upload them first")
-        positions = self._geometry.places(batch.positions)
-        stream = new_stream(self._spec.dim, cursor)
-        first = np.zeros(rows, np.bool_) if batch.first is None else batch.first
-        steps, walked = held.chart.measure_steps(stream, positions, first)
+        positions, nowhere = self._geometry.places(batch.positions), np.zeros(rows, np.bool_)
+        chart.stream.resume(cursor)
+        steps, walked = chart.measure_steps(
+            positions, nowhere if batch.first is None else batch.first
+        )
         self._check_growth(rows, steps, walked)
 
-        nodes = held.chart.walk(stream, positions, steps)
-        held.solvers.pop(None, None)  # rewards change with every step, and the graph far less often
-        if held.chart.world.graph.reshaped[0]:
+        nodes = chart.walk(positions, steps)
+        if chart.world.graph.reshaped[0]:
             held.solvers.clear()
         held.explorer.observations += rows
         if rows and not (batch.rewards is None and batch.terminated is None):
             rewards = np.zeros(rows) if batch.rewards is None else batch.rewards
-            ended = np.zeros(rows, np.bool_) if batch.terminated is None else batch.terminated
-            held.rewards.make_room(held.chart.node_count)
-            held.rewards.credit(nodes, positions, steps, rewards, ended)
-        return nodes, cursor_of(stream)
+            ended = nowhere if batch.terminated is None else batch.terminated
+            held.rewards.make_room(chart.node_count)
+            if held.rewards.credit(nodes, positions, steps, rewards, ended):
+                held.solvers.pop(None, None)
+        return nodes, chart.stream.cursor()
 
     def _check_growth(self, points: float, steps: Floats, length: float) -> None:
         radii = length / self._spec.radius

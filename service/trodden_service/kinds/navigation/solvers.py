@@ -6,22 +6,25 @@ import numpy as np
 
 from trodden.protocol.navigation import Goal, Training
 from trodden_service.core.arrays import Floats, Ints, Records, with_room
+from trodden_service.core.navigation.dice import DICE
 from trodden_service.core.navigation.fields import Field
 from trodden_service.core.navigation.learning import EPISODE, LEARNER, run_episodes
 from trodden_service.core.navigation.map import NavigationMap
+from trodden_service.core.navigation.moves import cost_moves
 from trodden_service.core.navigation.planner import Planner, empty_field
-from trodden_service.core.navigation.records import DICE, NONE, record
+from trodden_service.core.navigation.records import NONE, record
 from trodden_service.core.navigation.rewards import Rewards
 from trodden_service.core.navigation.space import wrapped
-from trodden_service.core.navigation.steering import cost_moves
+from trodden_service.core.navigation.steering import Course
 
 
 class Solver(ABC):
     """A view of the map as it is now. It is made for a query, and is void once the map changes."""
 
+    course: Course
+
     def __init__(self, chart: NavigationMap, planner: Planner) -> None:
         self.chart, self.planner = chart, planner
-        self.approach = np.zeros((0, chart.dim))
 
     @abstractmethod
     def values(self, halves: Ints) -> Floats:
@@ -39,7 +42,6 @@ class FieldSolver(Solver):
     """Values fall with the cost of the way. Actions go by that cost, which never underflows."""
 
     field: Field
-    finishes: Floats
 
     @abstractmethod
     def worth(self, costs: Floats) -> Floats: ...
@@ -54,7 +56,7 @@ class FieldSolver(Solver):
         return np.where(costs < np.inf, self.worth(costs), np.nan)
 
     def targets(self, positions: Floats) -> Floats:
-        return self.planner.steer(self.field, self.finishes, self.approach, positions)
+        return self.planner.steer(self.field, self.course, positions)
 
 
 class RewardSolver(FieldSolver):
@@ -62,7 +64,7 @@ class RewardSolver(FieldSolver):
         super().__init__(chart, planner)
         self._task = rewards.task(chart.node_count, chart.radius)
         self.field = planner.new_field(self._task.sinks, self._task.tolls)
-        self.finishes = self._task.finishes
+        self.course = Course(self._task.finishes, np.zeros((0, chart.dim)))
 
     def worth(self, costs: Floats) -> Floats:
         return self._task.best - self._task.price * costs
@@ -72,11 +74,10 @@ class GoalSolver(Solver):
     def __init__(self, chart: NavigationMap, planner: Planner, goal: Goal) -> None:
         super().__init__(chart, planner)
         self.goal = goal
-        self.finishes = wrapped(chart.world.space, np.array([goal.position], np.float64))
-        self.sinks = planner.goal_sinks(self.finishes[0], goal.radius or chart.radius)
-        self.approach = planner.goal_approach()
-        if len(self.approach):  # a sink sees only the outer end of it
-            self.finishes = self.approach[-1:]
+        centre = wrapped(chart.world.space, np.array([goal.position], np.float64))
+        self.sinks = planner.goal_sinks(centre[0], goal.radius or chart.radius)
+        approach = planner.goal_approach()  # of which a sink sees only the outer end
+        self.course = Course(approach[-1:] if len(approach) else centre, approach)
 
     @abstractmethod
     def train(self, training: Training, episodes_so_far: int) -> Records: ...
@@ -107,8 +108,9 @@ class PlanSolver(GoalSolver, FieldSolver):
         super().__init__(chart, planner, goal)
         self.field = planner.plan(name, self.sinks)
         # The last leg to a goal that holds no node is off the graph, so take it when in sight.
-        if len(self.approach) == 0 and self.sinks.costs.any() and chart.world.rules["reversible"]:
-            self.approach = self.finishes
+        is_off_graph = not len(self.course.approach) and self.sinks.costs.any()
+        if is_off_graph and chart.world.rules["reversible"]:
+            self.course = self.course.replace(approach=self.course.finishes)
 
     def worth(self, costs: Floats) -> Floats:
         return self.goal.reward * self.goal.gamma ** (costs / self.chart.radius)
@@ -122,6 +124,7 @@ class LearnedSolver(GoalSolver):
     def __init__(self, chart: NavigationMap, planner: Planner, goal: Goal, table: Floats) -> None:
         super().__init__(chart, planner, goal)
         self.table = with_room(table, chart.edge_count)  # [edge, half]
+        self._field = empty_field(chart.node_count)  # filled in only where a query stands
 
     def values(self, halves: Ints) -> Floats:
         return self.table.ravel()[halves]
@@ -134,10 +137,12 @@ class LearnedSolver(GoalSolver):
     def targets(self, positions: Floats) -> Floats:
         nodes = self.planner.locate(positions)
         best, successors = self._best_moves(nodes)
-        field, known = empty_field(self.chart.node_count), best > 0
-        field.costs[nodes[known]], field.toward[nodes[known]] = 0, successors[known]
+        field, known = self._field, nodes[best > 0]
+        field.costs[known], field.toward[known] = 0, successors[best > 0]
         field.costs[self.sinks.nodes], field.toward[self.sinks.nodes] = 0, self.sinks.nodes
-        return self.planner.steer(field, self.finishes, self.approach, positions, doors=1)
+        targets = self.planner.steer(field, self.course, positions, doors=1)
+        field.costs[known], field.toward[known] = np.inf, NONE
+        return targets
 
     def _best_moves(self, nodes: Ints) -> tuple[Floats, Ints]:
         halves, ends = self.planner.moves(nodes)
