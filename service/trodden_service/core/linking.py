@@ -19,6 +19,9 @@ Kinds = tuple[Any, ...]  # the types of a call's arguments
 
 
 class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
     def _optimize_final_module(self) -> None:
         pass
 

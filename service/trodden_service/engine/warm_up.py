@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 from numba.core import event
 
-from trodden.protocol.lattice import SomSpec
 from trodden_service.core import cache
 from trodden_service.kinds import KINDS, model_class
+from trodden_service.metrics import sweeps
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,8 @@ def warm_up() -> None:
 
 
 def _parts() -> list[Callable[[], None]]:
-    return [part for kind in KINDS for part in model_class(kind).warm_up_parts()]
+    of_kinds = [part for kind in KINDS for part in model_class(kind).warm_up_parts()]
+    return [*of_kinds, sweeps.warm_up]
 
 
 class _Assistant(event.Listener):  # type: ignore[misc]
@@ -41,10 +42,11 @@ class _Assistant(event.Listener):  # type: ignore[misc]
 
     def on_start(self, _: object) -> None:
         if self.process is None:
+            gc.freeze()
             gc.enable()  # the compiler leaves much behind
             log.info("Compiling the kernels into %s. That takes half a minute, once", cache.root())
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, "--backwards"],
+                [sys.executable, "-P", "-m", __spec__.name, "--backwards"],
                 env=os.environ | {"TRODDEN_CACHE": str(cache.root())},
                 stderr=subprocess.DEVNULL,  # whatever fails there is tried again here
             )
@@ -53,16 +55,10 @@ class _Assistant(event.Listener):  # type: ignore[misc]
         pass
 
 
-def _fill_cache() -> None:
-    from trodden_service.metrics import graph_stats  # which a server imports on first use
-
-    warm_up()
-    graph_stats(*model_class("som")(SomSpec(dim=1, low=[0], high=[1]), {}).graph())
-
-
 if __name__ == "__main__":
     if "--backwards" in sys.argv:
+        gc.disable()
         for part in reversed(_parts()):
             part()
     else:
-        _fill_cache()
+        warm_up()

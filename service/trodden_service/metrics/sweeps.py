@@ -18,6 +18,12 @@ class Adjacency(NamedTuple):
     neighbours: Ids
 
 
+def warm_up() -> None:
+    lone_node = Adjacency(np.zeros(2, np.int32), np.zeros(0, np.int32))
+    flood(lone_node, np.zeros(1, np.int32))
+    count_triangles(lone_node)
+
+
 @helper
 def _visit_next_ring(
     graph: Adjacency, queue: Ids, head: int, tail: int, unseen: NDArray[np.uint8]

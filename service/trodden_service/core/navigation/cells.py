@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Records, with_room
-from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.marks import Marks, mark, no_marks
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import Space, shift
@@ -177,7 +177,7 @@ def _traverse(
     return 1.0
 
 
-@helper
+@shared
 def tread_cells(cells: Cells, space: Space, start: Floats, end: Floats) -> None:
     if cells.lattice.flat:
         _traverse(cells, space, True, start, end, True)
@@ -185,7 +185,7 @@ def tread_cells(cells: Cells, space: Space, start: Floats, end: Floats) -> None:
         _traverse(cells, space, False, start, end, True)
 
 
-@helper
+@shared
 def fraction_on_cells(cells: Cells, space: Space, start: Floats, end: Floats) -> float:
     """How much of a segment lies on marked cells before it first leaves them."""
     if cells.lattice.flat:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Floats
-from trodden_service.core.jit import helper, inline
+from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.cells import FACES, is_marked
 from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.search import find_nearest
@@ -23,7 +23,7 @@ MIDDLE = np.sqrt([0.23, 0.26, 0.29])
 CENTRE = (WINDOW // 2) * (1 + WINDOW + WINDOW**2)
 
 
-@helper
+@shared
 def bent_way(world: World, point: Floats, corners: Floats) -> tuple[int, int]:
     """Return the node or NONE, and how many `corners` lead from it to the point, both included."""
     window, targets = world.window, world.found[:TARGETS]

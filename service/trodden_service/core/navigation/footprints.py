@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Records, with_room
-from trodden_service.core.jit import helper
+from trodden_service.core.jit import shared
 from trodden_service.core.navigation.kdtree import Tree, insert, new_tree, tree_with_room
 from trodden_service.core.navigation.records import Record, layout, record
 from trodden_service.core.navigation.search import find_nearest
@@ -41,7 +41,7 @@ def footprints_with_room(footprints: Footprints, count: int) -> Footprints:
     return footprints.replace(points=points, index=tree_with_room(footprints.index, len(points)))
 
 
-@helper
+@shared
 def leave_footprints(footprints: Footprints, space: Space, start: Floats, end: Floats) -> None:
     track, points, index = footprints.track, footprints.points, footprints.index
     spacing = SPACING * track.tolerance
@@ -53,7 +53,7 @@ def leave_footprints(footprints: Footprints, space: Space, start: Floats, end: F
             track.count += 1
 
 
-@helper
+@shared
 def fraction_on_footprints(
     footprints: Footprints, space: Space, start: Floats, end: Floats
 ) -> float:

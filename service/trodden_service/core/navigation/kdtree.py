@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Records, with_room
-from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.structs import Struct
@@ -196,7 +196,7 @@ def _build_all(tree: Tree, space: Space, positions: Floats) -> None:
     _build(tree, space, positions, ROOT)
 
 
-@helper
+@shared
 def _build(tree: Tree, space: Space, positions: Floats, top: int) -> None:
     """Arrange the items that `order` lists under a branch, halving them along the widest axis."""
     tree.branches[top].first = 0

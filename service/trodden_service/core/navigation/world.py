@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
-from trodden_service.core.jit import helper, inline, lean_kernel
+from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.graph import (
     Graph,
     append_edge,
@@ -68,7 +68,7 @@ class World(Struct):
     spot: Floats  # scratch for one point
 
 
-@helper
+@shared
 def nearest_visible(world: World, point: Floats, wanted: int, reach: float, most: int) -> int:
     """Put the nearest nodes that a point sees first in `world.found`, and return their number.
 

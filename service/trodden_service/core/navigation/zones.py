@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from trodden_service.core.arrays import Floats, Records
-from trodden_service.core.jit import helper, inline
+from trodden_service.core.jit import inline, shared
 from trodden_service.core.navigation.records import NONE, layout
 from trodden_service.core.navigation.space import Space, distance, offset, shift
 from trodden_service.core.navigation.structs import Struct
@@ -27,7 +27,7 @@ def no_zones(dim: int) -> Zones:
     return Zones(np.zeros(0, ZONE), np.zeros((0, dim)), np.zeros((0, dim)))
 
 
-@helper
+@shared
 def toll(zones: Zones, space: Space, start: Floats, end: Floats, source: int, target: int) -> float:
     """What the zones charge for a straight line. Only a local edge gives its source and target."""
     total = 0.0

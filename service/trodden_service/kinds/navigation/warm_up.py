@@ -66,4 +66,5 @@ def _planning() -> None:
     model.actions(query)
 
 
-PARTS = [_observing, _covering, _searching, _routing, _exploring, _planning]
+# Two processes start from the two ends, and should not meet in the middle of a long one.
+PARTS = [_observing, _covering, _exploring, _searching, _routing, _planning]
