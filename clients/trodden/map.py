@@ -14,6 +14,7 @@ from trodden.protocol.calls import CALLS, Request, parse
 from trodden.protocol.maps import Colouring, GraphFormat, Picture
 from trodden.protocol.messages import Interpolation, Nearest, Observed, Policy, QValues
 from trodden.protocol.navigation import Goal, LearningCurve, Route, Size, Walls, Zone
+from trodden.protocol.ragged import Ragged
 from trodden.transport import Transport
 from trodden.writer import Writer, Writers
 
@@ -63,15 +64,21 @@ class Map:
         for name, column in columns.items():
             if column is not None:
                 body[name] = [column] if single and np.ndim(column) == 0 else column
-        return cast(Observed, _unbatched(self._call("observe", body), single, "nodes"))
+        reply = self._call("observe", body)
+        if single:
+            reply.nodes = reply.nodes.item()
+        return cast(Observed, reply)
 
     def writer(self, stream: str | None = None, *, batch: int = 1024) -> Writer:
         """A buffer for one agent's rows, which sends them `batch` at a time."""
         return Writer(self._writers, self.name, self.spec.dim, stream, batch)
 
     def nearest(self, positions: ArrayLike, k: int = 1, *, visible: bool = False) -> Nearest:
-        reply, single = self._query("nearest", positions, k=k, visible=visible)
-        return cast(Nearest, _unbatched(reply, single, "nodes", "distances"))
+        points, single = _as_batch(positions)
+        reply: Nearest = self._call("nearest", {"positions": points, "k": k, "visible": visible})
+        if single:
+            reply.nodes, reply.distances = reply.nodes[0], reply.distances[0]
+        return reply
 
     def q_values(
         self,
@@ -80,8 +87,14 @@ class Map:
         *,
         interpolation: Interpolation | None = None,
     ) -> QValues:
-        reply, single = self._query("q_values", positions, goal=goal, interpolation=interpolation)
-        return cast(QValues, _unbatched(reply, single, "q", "targets"))
+        points, single = _as_batch(positions)
+        body = {"positions": points, "goal": goal, "interpolation": interpolation}
+        reply: QValues = self._call("q_values", body)
+        if isinstance(reply.q, Ragged):
+            reply.q, reply.targets = reply.q.rows(), reply.targets.rows()
+        if single:
+            reply.q, reply.targets = reply.q[0], reply.targets and reply.targets[0]
+        return reply
 
     def act(
         self,
@@ -94,9 +107,16 @@ class Map:
         agents: list[str] | None = None,
     ) -> Any:
         """An integer for each position, or on a navigation map the point to head for, or None."""
-        options = {"interpolation": interpolation, "policy": policy, "agents": agents}
-        reply, single = self._query("actions", positions, goal=goal, explore=explore, **options)
-        return _unbatched(reply, single, "actions").actions
+        points, single = _as_batch(positions)
+        body = {"positions": points, "goal": goal, "explore": explore}
+        if not (interpolation is policy is agents is None):
+            body |= {"interpolation": interpolation, "policy": policy, "agents": agents}
+        actions = self._call("actions", body).actions
+        if isinstance(actions, list):
+            actions = [point and np.array(point) for point in actions]
+        elif actions.ndim == 1:
+            return actions.item() if single else actions
+        return actions[0] if single else list(actions)
 
     def route(self, start: ArrayLike, end: ArrayLike, *, straighten: bool = True) -> Route | None:
         """The shortest way, or None if there is none."""
@@ -224,29 +244,15 @@ class Map:
         body = {"position": position, "target": target}
         return cast(navigation.Closed, self._call("stuck", body)).zone
 
-    def _query(self, call: str, positions: ArrayLike, **options: Any) -> tuple[Any, bool]:
-        points, single = _as_batch(positions)
-        return self._call(call, {"positions": points, **options}), single
-
     def _call(self, call: str, body: object = None, item: str | None = None) -> Any:
         return self._writers.call(Request(CALLS[call], self.name, item, body))
 
 
 def _as_batch(positions: ArrayLike) -> tuple[Any, bool]:
-    """Positions as rows, and whether they were a single point."""
+    """Positions as rows, and whether they were a single point. That travels faster as a list."""
     try:
         points = np.asarray(positions)
     except ValueError:  # ragged, which the engine will say
         return positions, False
     single = points.ndim == 1 and len(points) > 0
-    return (points[np.newaxis] if single else points), single
-
-
-def _unbatched(reply: Any, single: bool, *columns: str) -> Any:
-    if single:
-        fields = vars(reply)
-        for name in columns:
-            if fields[name] is not None:
-                row = fields[name][0]
-                fields[name] = row.item() if isinstance(row, np.generic) else row
-    return reply
+    return ([points.tolist()] if single else points), single

@@ -43,7 +43,8 @@ class Writers:
 
     def _call_with_rows(self, request: Request) -> Any:
         ahead = [writer.batch_from(writer.shown) for writer in self.holding if writer.unseen]
-        reply = self.transport.call(request._replace(ahead=ahead or None))
+        call, name, item, body, _ = request
+        reply = self.transport.call(Request(call, name, item, body, ahead or None))
         for writer in self.holding:
             writer.shown += writer.unseen
         return reply
@@ -88,10 +89,11 @@ class Writer:
 
         `first` starts an episode, as a writer's first row always does.
         """
-        point = np.array(position, np.float64)
-        if point.shape != (self._dim,):
-            raise InvalidInput(f"a position has dimension {self._dim}, not shape {point.shape}")
-        if not all(map(math.isfinite, (*point.tolist(), reward or 0))):
+        array = np.asarray(position, np.float64)
+        if array.shape != (self._dim,):
+            raise InvalidInput(f"a position has dimension {self._dim}, not shape {array.shape}")
+        point, reward = array.tolist(), None if reward is None else float(reward)
+        if not math.isfinite(sum(point, reward or 0.0)):
             raise InvalidInput(f"NaN or infinite: position {point}, reward {reward}")
         with self._writers.lock:
             if not self._rows:
@@ -124,13 +126,15 @@ class Writer:
 
     def batch_from(self, start: int) -> dict[str, Any]:
         positions, first, actions, rewards, terminated = zip(*self._rows[start:], strict=True)
-        batch = {"positions": np.array(positions), "stream": self.stream, "seq": self._seq + start}
+        column: Any = list if len(positions) == 1 else np.array  # one row travels faster as lists
+        batch = {"positions": column(positions), "stream": self.stream, "seq": self._seq + start}
         for name, flags in (("first", first), ("terminated", terminated)):
             if any(flags):
                 batch[name] = np.array(flags, np.bool_)
-        for name, values in (("actions", actions), ("rewards", rewards)):
-            if values.count(None) < len(values):  # an episode's first row has neither
-                batch[name] = np.array([value or 0 for value in values])
+        if actions.count(None) < len(actions):  # an episode's first row has neither of these
+            batch["actions"] = np.array([action or 0 for action in actions])
+        if rewards.count(None) < len(rewards):
+            batch["rewards"] = column([reward or 0.0 for reward in rewards])
         return batch
 
     def _observe(self, batch: dict[str, Any]) -> int:

@@ -1,6 +1,6 @@
 """The table of calls. It drives the HTTP routes, the WebSocket, OpenAPI and the clients."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from trodden.protocol import maps, messages, navigation
 from trodden.protocol.specs import Spec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     name: str
     method: str
@@ -104,10 +104,16 @@ def adapter(message_type: Any) -> TypeAdapter[Any]:
     return TypeAdapter(message_type)
 
 
+@cache
+def validator(message_type: Any) -> Callable[[object], Any]:
+    adapter(message_type).rebuild()
+    return adapter(message_type).validator.validate_python
+
+
 def parse(message_type: Any, body: object, subject: str = "") -> Any:
     """Check a body, and name what is wrong with it without echoing it."""
     try:
-        return adapter(message_type).validate_python(body)
+        return validator(message_type)(body)
     except ValidationError as error:
         causes = []
         for fault in error.errors(include_url=False, include_input=False)[:3]:

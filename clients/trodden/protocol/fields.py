@@ -6,14 +6,19 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
 from pydantic_core import core_schema
 
 from trodden.protocol import limits
+from trodden.protocol.ragged import Ragged
 
 
 class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Reply:
+    """The base of the replies that come at every step. They are dataclasses, which are quick."""
 
 
 def _refuse_text(rows: list[Any]) -> None:
@@ -31,6 +36,14 @@ def is_within(array: NDArray[Any], limit: float) -> bool:
     if array.size <= 8 and math.hypot(*array.ravel().tolist()) <= limit:
         return True
     return bool(-limit <= float(array.min()) and float(array.max()) <= limit)
+
+
+def _is_sound_row(row: object) -> bool:
+    return (
+        type(row) is list
+        and set(map(type, row)) == {float}
+        and math.hypot(*row) <= limits.MAGNITUDE
+    )
 
 
 def _checked(value: object, dtype: DTypeLike, ndim: int, finite: bool) -> NDArray[Any]:
@@ -65,9 +78,23 @@ def array_of(dtype: DTypeLike, ndim: int, *, finite: bool = True) -> GetPydantic
     json_schema: dict[str, Any] = {"type": item if finite else [item, "null"]}
     for _ in range(ndim):
         json_schema = {"type": "array", "items": json_schema}
-    schema = core_schema.no_info_plain_validator_function(
-        lambda value: _checked(value, dtype, ndim, finite)
-    )
+    layout, is_bounded = (np.dtype(dtype), ndim, True), finite and dtype is np.float64
+    takes_a_row = is_bounded and ndim <= 2
+
+    def check(value: Any) -> NDArray[Any]:
+        """One step's row, and an array that is ready for the kernels, need little done."""
+        if type(value) is list:
+            if takes_a_row and len(value) == 1 and _is_sound_row(value if ndim == 1 else value[0]):
+                return np.array(value, dtype)
+        elif (
+            type(value) is np.ndarray
+            and (value.dtype, value.ndim, value.flags.carray) == layout
+            and (not is_bounded or is_within(value, limits.MAGNITUDE))
+        ):
+            return value
+        return _checked(value, dtype, ndim, finite)
+
+    schema = core_schema.no_info_plain_validator_function(check)
     return GetPydanticSchema(lambda *_: schema.copy(), lambda *_: dict(json_schema))
 
 
@@ -81,8 +108,12 @@ Bitmap = Annotated[NDArray[np.bool_], array_of(np.bool_, 2)]
 # Replies only. JSON has no infinity, and shows it as null.
 IntegerRows = Annotated[NDArray[np.int64], array_of(np.int64, 2)]
 NumberRows = Annotated[NDArray[np.float64], array_of(np.float64, 2, finite=False)]
-# An array where the rows are alike, and a list of arrays (or None) where they are not.
-Rows = Annotated[Any, WithJsonSchema({"type": "array", "items": {}})]
+# An array where the rows are alike. Where they are not, it is `Ragged`, or a list with None in it.
+Rows = Annotated[
+    Any,
+    AfterValidator(lambda rows: Ragged(**rows) if isinstance(rows, dict) else rows),
+    WithJsonSchema({"type": "array", "items": {}}),
+]
 
 Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Positive = Annotated[float, Field(ge=1 / limits.MAGNITUDE, le=limits.MAGNITUDE)]

@@ -1,5 +1,6 @@
 """The requests and replies that every kind of map shares."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -13,6 +14,7 @@ from trodden.protocol.fields import (
     Name,
     NumberRows,
     Points,
+    Reply,
     Rows,
     Serial,
     StreamName,
@@ -22,6 +24,7 @@ from trodden.protocol.fields import (
 Interpolation = Literal["bmu", "i-som", "ci-som", "shepard"]
 Policy = Literal["greedy", "epsilon-greedy", "boltzmann", "uniform"]
 
+Generation = Annotated[int | None, Field(description="Control maps renumber nodes at each plan.")]
 COLUMNS = ("first", "actions", "rewards", "terminated")
 
 
@@ -57,10 +60,11 @@ class Observations(Batch):
         return self
 
 
-class Observed(Message):
-    nodes: Integers = Field(description="The best matching node of each row, or -1 for none.")
+@dataclass
+class Observed(Reply):
+    nodes: Annotated[Integers, Field(description="The best matching node of each row, or -1.")]
     next_seq: int | None = None
-    generation: int | None = Field(None, description="Control maps renumber nodes at each plan.")
+    generation: Generation = None
 
 
 class NearestQuery(Batch):
@@ -68,12 +72,13 @@ class NearestQuery(Batch):
     visible: bool = False
 
 
-class Nearest(Message):
+@dataclass
+class Nearest(Reply):
     """Nearest first. Where there are fewer than k, the rest are -1, at an infinite distance."""
 
     nodes: IntegerRows
     distances: NumberRows
-    generation: int | None = None
+    generation: Generation = None
 
 
 class ValueQuery(Batch):
@@ -81,10 +86,11 @@ class ValueQuery(Batch):
     interpolation: Interpolation | None = None
 
 
-class QValues(Message):
+@dataclass
+class QValues(Reply):
     q: Rows
-    targets: Rows = Field(None, description="On a navigation map, where each value leads.")
-    generation: int | None = None
+    targets: Annotated[Rows, Field(description="On a navigation map, where each leads.")] = None
+    generation: Generation = None
 
 
 class ActionQuery(ValueQuery):
@@ -95,6 +101,7 @@ class ActionQuery(ValueQuery):
     )
 
 
-class Actions(Message):
-    actions: Rows = Field(description="An integer each, or the point to head for (null: no way).")
-    generation: int | None = None
+@dataclass
+class Actions(Reply):
+    actions: Annotated[Rows, Field(description="Each an integer, a point to head for, or null.")]
+    generation: Generation = None

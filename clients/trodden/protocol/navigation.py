@@ -1,5 +1,6 @@
 """The spec of a navigation map, and the messages that only such maps take."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,8 +17,10 @@ from trodden.protocol.fields import (
     Message,
     Name,
     Number,
+    NumberRows,
     Points,
     Positive,
+    Reply,
     Seed,
     Shapes,
     Vector,
@@ -173,16 +176,18 @@ class RouteQuery(Message):
         return self
 
 
-class Route(Message):
+@dataclass
+class Route(Reply):
     length: float
-    waypoints: Points = Field(description="From the start to the end, both included.")
-    nodes: Integers = Field(description="The way through the graph, before straightening.")
-    unverified: list[int] = Field(
-        description="The legs that leave trodden ground. Leg i starts at waypoint i."
-    )
+    waypoints: Annotated[NumberRows, Field(description="From the start to the end, both included.")]
+    nodes: Annotated[Integers, Field(description="Through the graph, before straightening.")]
+    unverified: Annotated[
+        list[int], Field(description="The legs off trodden ground. Leg i starts at waypoint i.")
+    ]
 
 
-class Routes(Message):
+@dataclass
+class Routes(Reply):
     routes: list[Route | None]
 
 

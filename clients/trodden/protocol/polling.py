@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-SECONDS = 0.0003
+SECONDS = 0.001
 
 
 def keep_polling(until: float) -> bool:

@@ -14,15 +14,21 @@ import orjson
 from pydantic import BaseModel
 
 from trodden.errors import InvalidInput
+from trodden.protocol.fields import Reply
+from trodden.protocol.ragged import Ragged
 
 JSON = "application/json"
 MSGPACK = "application/msgpack"
 
-_CODES = {"f": 1, "i": 2, "b": 3}
-_DTYPES = {1: "<f8", 2: "<i8", 3: "u1"}
+_BOOL = 3
+_CODES = {"f": 1, "i": 2, "b": _BOOL}
+_DTYPES = {1: np.dtype("<f8"), 2: np.dtype("<i8"), _BOOL: np.dtype("u1")}
+_HEADERS = [struct.Struct(f"<B{axes}I") for axes in range(65)]  # as many as NumPy allows
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Ragged):
+        return value.lists()
     if isinstance(value, BaseModel):
         return vars(value) | (value.model_extra or {})
     if hasattr(value, "__array__"):
@@ -30,28 +36,29 @@ def _plain(value: Any) -> Any:
     raise InvalidInput(f"cannot send {value!r:.40}")
 
 
-def _pack_array(value: Any) -> Any:
-    if not (isinstance(value, np.ndarray) and value.dtype.kind in _CODES):
-        return _plain(value)
-    code = _CODES[value.dtype.kind]
-    shape = struct.pack(f"<B{value.ndim}I", value.ndim, *value.shape)
-    return msgpack.ExtType(code, shape + value.astype(_DTYPES[code], copy=False).tobytes())
+def _packable(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and (code := _CODES.get(value.dtype.kind)):
+        header = _HEADERS[value.ndim].pack(value.ndim, *value.shape)
+        data = header + value.astype(_DTYPES[code], copy=False).tobytes()
+        return tuple.__new__(msgpack.ExtType, (code, data))  # its own checks cost as much again
+    return vars(value) if isinstance(value, (Reply, Ragged)) else _plain(value)
 
 
 def unpack_array(code: int, data: bytes) -> Any:
-    shape = struct.unpack_from(f"<{data[0]}I", data, 1)
-    values = np.frombuffer(data, _DTYPES[code], offset=1 + 4 * len(shape)).reshape(shape)
-    return values != 0 if code == _CODES["b"] else values.copy()
+    header = _HEADERS[data[0]]
+    shape = header.unpack_from(data)[1:]
+    values = np.frombuffer(data, _DTYPES[code], -1, header.size).reshape(shape)
+    return values != 0 if code == _BOOL else values.copy()
 
 
 def to_msgpack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(value, default=_pack_array)
+    packed: bytes = msgpack.Packer(default=_packable, buf_size=512).pack(value)
     return packed
 
 
-def from_msgpack(data: bytes, **options: Any) -> Any:
+def from_msgpack(data: bytes, ext_hook: Any = unpack_array, **options: Any) -> Any:
     try:
-        return msgpack.unpackb(data, **{"ext_hook": unpack_array, **options})
+        return msgpack.unpackb(data, ext_hook=ext_hook, **options)
     except (ValueError, LookupError, OverflowError, struct.error) as error:
         raise InvalidInput(f"the body is not valid msgpack: {error!r:.200}") from None
 

@@ -12,7 +12,7 @@ from websockets.exceptions import WebSocketException
 
 from trodden import errors
 from trodden.protocol import limits, wire
-from trodden.protocol.calls import CALLS, Request, adapter, parse
+from trodden.protocol.calls import CALLS, Request, parse, validator
 from trodden.protocol.fields import Name
 from trodden.protocol.maps import Document
 from trodden.protocol.tokens import checked_token
@@ -126,7 +126,7 @@ class Remote:
             line.sockets.pop(next(iter(line.sockets))).close()
         if "detail" in answer:
             raise errors.from_status(answer["status"], answer["detail"])
-        return adapter(request.call.reply).validate_python(answer["reply"])
+        return validator(request.call.reply)(answer["reply"])
 
     def _over_http(self, request: Request) -> Any:
         call, item = request.call, "" if request.item is None else _segment(request.item)
@@ -147,7 +147,7 @@ class Remote:
             raise refusal(response.status, response.data, response.headers)
         if call.reply is Document:
             return Document(content=response.data, media_type=response.headers["Content-Type"])
-        return adapter(call.reply).validate_python(wire.from_msgpack(response.data))
+        return validator(call.reply)(wire.from_msgpack(response.data))
 
 
 def _segment(name: str) -> str:

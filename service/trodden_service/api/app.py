@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI, Response
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.types import ASGIApp
 
 from trodden.protocol.calls import CALLS
 from trodden_service.api import http, openapi, viewer, websocket
@@ -17,7 +18,7 @@ from trodden_service.api.settings import Settings
 from trodden_service.engine.engine import Engine
 
 
-def create_app(engine: Engine, settings: Settings) -> FastAPI:
+def create_app(engine: Engine, settings: Settings) -> ASGIApp:
     """Serve an engine, and close it at shutdown."""
     dispatcher = Dispatcher(engine)
     monitor = Monitor(dispatcher)
@@ -32,12 +33,9 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
         title="Trodden", lifespan=lifespan, redoc_url=None, static_url="/docs/files"
     )
     app.openapi = openapi.document  # type: ignore[method-assign]
-    app.add_middleware(Gate, settings, monitor)
     # Plain routes: the engine checks the bodies, whichever way they came.
     for call in CALLS.values():
         app.add_route(call.path, http.endpoint(dispatcher, monitor, call), [call.method])
-    stream = websocket.endpoint(dispatcher, monitor)
-    app.router.add_websocket_route("/v1/maps/{name}/stream", stream)
     viewer.add_routes(app)
 
     @app.get("/healthz")
@@ -48,4 +46,4 @@ def create_app(engine: Engine, settings: Settings) -> FastAPI:
     async def metrics() -> Response:
         return Response(generate_latest(monitor.registry), media_type=CONTENT_TYPE_LATEST)
 
-    return app
+    return Gate(websocket.Streams(app, dispatcher, monitor), settings, monitor)

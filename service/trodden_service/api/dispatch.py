@@ -56,9 +56,10 @@ class Dispatcher:
         self._calls.take()
         try:
             if answer := self.engine.quick(request):
+                if answer.ticket is None:
+                    return encode(answer.reply)
                 with suppress(setback(request)):
-                    if answer.ticket:
-                        await self._committed(answer.ticket)
+                    await self._committed(answer.ticket)
                     return encode(answer.reply)
             lane = self._lane_of[request.call.name]
             return await lane.run(lambda: encode(self.engine.call(request)))

@@ -1,11 +1,12 @@
 """The calls on one map over a WebSocket, answered in order: text is JSON and bytes are msgpack."""
 
+import re
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from fastapi import WebSocket, WebSocketDisconnect
+from fastapi import WebSocket
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from trodden.errors import InvalidInput, Overloaded
 from trodden.protocol import wire
@@ -17,67 +18,68 @@ from trodden_service.api.dispatch import Dispatcher
 from trodden_service.api.monitor import Monitor
 from trodden_service.api.responses import error_response
 
+_PATH = re.compile(r"/v1/maps/(?P<name>[^/]+)/stream")
 _CALLS = {name: call for name, call in CALLS.items() if Document not in (call.body, call.reply)}
 _FIELDS = {"call", "item", "body", "ahead"}
 
 
-def endpoint(dispatcher: Dispatcher, monitor: Monitor) -> Callable[[WebSocket], Awaitable[None]]:
-    async def converse(socket: WebSocket) -> None:
+class Streams:
+    """ASGI middleware that answers the WebSockets itself, so that a frame passes no other layer."""
+
+    def __init__(self, app: ASGIApp, dispatcher: Dispatcher, monitor: Monitor) -> None:
+        self._app = app
+        self._dispatcher = dispatcher
+        self._monitor = monitor
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket" or not (path := _PATH.fullmatch(scope["path"])):
+            await self._app(scope, receive, send)
+            return
+        socket = WebSocket(scope, receive, send)
         try:
-            dispatcher.sockets.take()
+            self._dispatcher.sockets.take()
         except Overloaded as error:
-            monitor.refused(error)
+            self._monitor.refused(error)
             await socket.send_denial_response(error_response(error))
             return
         try:
-            with suppress(WebSocketDisconnect):
-                await _Conversation(socket, dispatcher, monitor).run()
+            with suppress(OSError):  # the client has gone
+                await socket.accept()
+                while (event := await receive())["type"] == "websocket.receive":
+                    await self._answer(path["name"], may_write(scope), event, send)
         finally:
-            dispatcher.sockets.give_back()
+            self._dispatcher.sockets.give_back()
 
-    return converse
-
-
-class _Conversation:
-    def __init__(self, socket: WebSocket, dispatcher: Dispatcher, monitor: Monitor) -> None:
-        self._socket = socket
-        self._dispatcher = dispatcher
-        self._monitor = monitor
-        self._name = socket.path_params["name"]
-        self._may_write = may_write(socket)
-
-    async def run(self) -> None:
-        socket = self._socket
-        await socket.accept()
-        while (event := await socket.receive())["type"] == "websocket.receive":
-            if (data := event.get("bytes")) is not None:
-                await socket.send_bytes(await self._answer(data, binary=True))
-            else:
-                answer = await self._answer(event["text"].encode(), binary=False)
-                await socket.send_text(answer.decode())
-
-    async def _answer(self, data: bytes, *, binary: bool) -> bytes:
+    async def _answer(self, name: str, may_write: bool, event: Message, send: Send) -> None:
         dispatcher, monitor = self._dispatcher, self._monitor
         started, call, held = time.perf_counter(), "unreadable", 0
-        encode = wire.to_msgpack if binary else wire.to_json
+        is_binary = event.get("bytes") is not None
+        data = event["bytes"] if is_binary else event["text"].encode()
+        encode = _binary_frame if is_binary else _text_frame
         try:
             dispatcher.body_bytes.take(len(data))
             held = len(data)
-            request = await dispatcher.check(partial(_request, self._name, data, binary), held)
+            request = await dispatcher.check(partial(_request, name, data, is_binary), held)
             call = request.call.name
-            answer = await dispatcher.answer(
-                request, self._may_write, lambda reply: encode({"reply": reply})
-            )
+            frame = await dispatcher.answer(request, may_write, lambda it: encode({"reply": it}))
             monitor.acknowledged(request)
             if not request.call.writes:  # polling would keep the GIL from the committer
                 dispatcher.vigil.answered(started)
-            return answer
         except Exception as error:
-            failure = monitor.failed(error, call, self._name)
-            return encode({"status": failure.status, "detail": str(failure)})
+            failure = monitor.failed(error, call, name)
+            frame = encode({"status": failure.status, "detail": str(failure)})
         finally:
             dispatcher.body_bytes.give_back(held)
-            monitor.finished(call, "websocket", self._name, started)
+        await send(frame)
+        monitor.finished(call, "websocket", name, started)
+
+
+def _binary_frame(answer: object) -> Message:
+    return {"type": "websocket.send", "bytes": wire.to_msgpack(answer)}
+
+
+def _text_frame(answer: object) -> Message:
+    return {"type": "websocket.send", "text": wire.to_json(answer).decode()}
 
 
 def _request(name: str, data: bytes, binary: bool) -> Request:

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from trodden.errors import Conflict, InvalidInput, NotFound
 from trodden.protocol.calls import Request, parse
 from trodden.protocol.maps import Listing, Maps
 from trodden.protocol.specs import Spec
 from trodden.protocol.wire import from_json
 from trodden_service.core.state import State
-from trodden_service.engine.checks import check_arrays
 from trodden_service.engine.ledger import Ledger
 from trodden_service.engine.open_map import OpenMap
 from trodden_service.kinds import model_class
 from trodden_service.store import archive
 from trodden_service.store.maps import Head, Store
+from trodden_service.store.patches import alike
 
 
 def _maps(store: Store, _: Request) -> Maps:
@@ -55,7 +57,7 @@ def _restore(store: Store, request: Request) -> Any:
     text, state = archive.unpack(request.body.content)
     try:
         spec = parse(Spec, from_json(text))
-        check_arrays(state, _fresh_state(spec))
+        _check_arrays(state, _fresh_state(spec))
         model_class(spec.kind).check_state(spec, state)
         opened = OpenMap(Head(0, request.name, text, 0), state)
         opened.ledger.check(opened.model)
@@ -64,6 +66,23 @@ def _restore(store: Store, request: Request) -> Any:
         raise InvalidInput(f"this archive does not hold a usable map: {error}") from error
     store.create(request.name, spec.model_dump_json(), state)
     return spec
+
+
+def _check_arrays(state: State, fresh: State) -> None:
+    """Refuse a state that is not laid out as a new map's is. Kernels do not check bounds."""
+    for name, model in fresh.items():
+        array = state.get(name)
+        has_text = any(model.dtype[field].kind == "S" for field in model.dtype.names or ())
+        if array is None or not (
+            array.dtype.names == model.dtype.names if has_text else alike(array, model)
+        ):
+            raise InvalidInput(f"its array {name!r} is missing, or of the wrong type")
+    nodes, edges = state["nodes"], state["edges"]
+    if not np.isfinite(nodes["position"]).all():
+        raise InvalidInput("a node is not at a finite position")
+    for end in (edges["source"], edges["target"]):
+        if ((end < 0) | (end >= len(nodes))).any():
+            raise InvalidInput("an edge ends at a node that does not exist")
 
 
 def _fresh_state(spec: Any) -> State:

@@ -4,9 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from trodden.errors import Conflict, StorageError, TroddenError, Unavailable
@@ -51,6 +50,20 @@ def _wait(ticket: Ticket | None, retried: type[TroddenError]) -> None:
         raise Stale(str(error)) from error
 
 
+class _Guard:
+    """If a call breaks off, perhaps with the map half changed, go back to the database."""
+
+    def __init__(self, opened: OpenMap, committer: Committer) -> None:
+        self._opened, self._committer = opened, committer
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if not (error is None or isinstance(error, TroddenError)):
+            self._committer.drop(self._opened, Stale("the map is being reloaded"))
+
+
 class Engine:
     """The maps of one database. It takes requests that `checks.parsed` has returned."""
 
@@ -80,14 +93,16 @@ class Engine:
         if not request.call.step or (opened := self.shelf.at_hand(request.name)) is None:
             return None
         values = request.body.positions.size * vars(request.body).get("k", 1)
-        values += sum(batch.positions.size for batch in request.ahead or ())
+        for batch in request.ahead or ():
+            values += batch.positions.size
         if values > _QUICK_VALUES or checks.work_of(request, opened.model) > _QUICK_WORK:
             return None
         started = time.monotonic()
         if started < opened.slow_until or not opened.lock.acquire(timeout=_QUICK_LOCK_SECONDS):
             return None
         try:
-            return None if opened.failure else self._apply(opened, request, slow=False)
+            with _Guard(opened, self._committer):
+                return None if opened.failure else self._apply(opened, request, slow=False)
         finally:
             opened.lock.release()
             # Some work cannot be foreseen, such as a replan. Give it a small share of the time.
@@ -117,8 +132,10 @@ class Engine:
             self.shelf.forget(request.name)
 
     def _persist(self, request: Request) -> Any:
-        with suppress(Stale):
+        try:
             return self._attempt(request, give_way=True)
+        except Stale:
+            pass
         # A replica that lost a race could lose again and again to one that is already current.
         with self.shelf.gate(request.name), self.store.database.turn(request.name):
             for _ in range(_ATTEMPTS):
@@ -144,35 +161,13 @@ class Engine:
         """Wait for the map's lock, and for its planning if the call has to."""
         settles = request.call.name in ("settle", "freeze")
         while True:
-            with self._holding(opened):
+            with opened.lock, _Guard(opened, self._committer):
+                opened.clear_the_way()
                 job = self._start_job(opened) if settles else None
                 if job is None:
+                    checks.check_work(request, opened.model)
                     return self._apply(opened, request, slow=True)
             job.result()
-
-    @contextmanager
-    def _holding(self, opened: OpenMap) -> Iterator[None]:
-        """Lock a map for what may be a long time, without holding up its earlier calls' commit."""
-        with opened.lock:
-            if opened.failure:
-                raise Stale("the map is being reloaded")
-            with self._guarding(opened):
-                opened.cut()
-                yield
-
-    @contextmanager
-    def _guarding(self, opened: OpenMap) -> Iterator[None]:
-        try:
-            yield
-        except TroddenError:
-            raise
-        except BaseException:
-            self._abandon(opened)
-            raise
-
-    def _abandon(self, opened: OpenMap) -> None:
-        """A call broke off, perhaps with the map half changed, so go back to the database."""
-        self._committer.drop(opened, Stale("the map is being reloaded"))
 
     def _apply(self, opened: OpenMap, request: Request, *, slow: bool) -> Answer:
         call, ahead, writes = request.call, request.ahead or (), request.writes
@@ -180,20 +175,19 @@ class Engine:
             raise Conflict(f"map {request.name!r} is frozen")
         for message in (*ahead, request.body):
             checks.check_points(message, opened.spec.dim)
-        if slow:
-            checks.check_work(request, opened.model)
-        with self._guarding(opened):
-            for batch in ahead:
-                opened.ledger.observe(opened.model, batch)
-                opened.touch(batch.stream)
-            reply = handle(opened, request)
-            if writes:
-                opened.touch(ahead[0].stream if ahead and not call.writes else None)
-            if writes or ahead:
-                self._start_job(opened)
-            # Rows that came ahead are still held by their sender, so it alone need not wait.
-            if opened.authors and opened.authors - {batch.stream for batch in ahead}:
-                self._committer.request(opened, cut=slow)
+        senders = set()
+        for batch in ahead:
+            opened.ledger.observe(opened.model, batch)
+            opened.touch(batch.stream)
+            senders.add(batch.stream)
+        reply = handle(opened, request)
+        if writes:
+            opened.touch(ahead[0].stream if ahead and not call.writes else None)
+        if writes or ahead:
+            self._start_job(opened)
+        # Rows that came ahead are still held by their sender, so it alone need not wait.
+        if not opened.authors <= senders:
+            self._committer.request(opened, cut=slow)
         return Answer(reply, opened.pending())
 
     def _start_job(self, opened: OpenMap) -> Future[None] | None:
@@ -212,7 +206,8 @@ class Engine:
                 if opened.failure:
                     raise Stale("the map was dropped while its job waited")
                 finish = job()
-            with self._holding(opened):
+            with opened.lock, _Guard(opened, self._committer):
+                opened.clear_the_way()
                 finish()
                 opened.touch()
                 self._committer.request(opened, cut=True)
@@ -221,7 +216,7 @@ class Engine:
         except Exception as error:
             if not isinstance(error, Stale):
                 log.exception("Planning failed on map %r", opened.head.name)
-            self._abandon(opened)
+            self._committer.drop(opened, Stale("the map is being reloaded"))
             done.set_exception(error)
         else:
             done.set_result(None)

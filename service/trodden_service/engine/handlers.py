@@ -27,7 +27,8 @@ def handle(opened: OpenMap, request: Request) -> Any:
     method = getattr(opened.model, call.name, None)
     if method is None:
         raise InvalidInput(f"a {opened.spec.kind} map does not take the call {call.name!r}")
-    return method(*(part for part in (request.item, request.body) if part is not None))
+    arguments = () if request.body is None else (request.body,)
+    return method(*arguments) if request.item is None else method(request.item, *arguments)
 
 
 def _observe(opened: OpenMap, batch: Any) -> Observed:

@@ -8,9 +8,9 @@ import numpy as np
 from trodden.errors import Conflict
 from trodden.protocol import limits
 from trodden.protocol.messages import COLUMNS, NearestQuery, Observations, Observed
-from trodden_service.core.arrays import Floats
 from trodden_service.core.state import Changes, Patch, State
-from trodden_service.engine.streams import Stream, Streams
+from trodden_service.engine.returns import episode_returns
+from trodden_service.engine.streams import NEW_STREAM, Stream, Streams
 from trodden_service.kinds.base import Model
 from trodden_service.kinds.checks import is_moderate, require
 
@@ -32,20 +32,21 @@ class Ledger:
 
     def observe(self, model: Model, batch: Observations) -> Observed:
         """Give the model the rows that it does not hold yet. The rest get their nearest nodes."""
-        stream = self._streams[batch.stream] if batch.stream else Stream()
+        stream = self._streams[batch.stream] if batch.stream else NEW_STREAM
         held = self._rows_held(batch, stream)
-        nodes = np.empty(0, np.int64)
         if held < len(batch.positions):
             news = _from_row(batch, held, stream.next_seq) if held else batch
             nodes, cursor = model.observe(news, stream.cursor)
             earned = self._tally(news, stream.earned)
             stream = Stream(stream.next_seq + len(news.positions), cursor, earned)
             self._record(news, stream)
+        else:
+            nodes = np.empty(0, np.int64)
         if held:
             nearest = model.nearest(NearestQuery(positions=batch.positions[:held]))
             nodes = np.concatenate((nearest.nodes[:, 0], nodes))
         next_seq = stream.next_seq if batch.stream else None
-        return Observed(nodes=nodes, next_seq=next_seq, generation=model.generation)
+        return Observed(nodes, next_seq, model.generation)
 
     def check(self, model: Model) -> None:
         """Refuse what no map could have recorded, as an archive may hold."""
@@ -109,7 +110,7 @@ class Ledger:
                 self._agents.popitem(last=False)
 
     def _tally(self, batch: Observations, earned: float) -> float:
-        ended, earned = _episode_returns(batch, earned)
+        ended, earned = episode_returns(batch, earned)
         if len(ended):
             self.episodes += len(ended)
             self.returns = np.concatenate((self.returns, ended))[-_RETURNS:].copy()
@@ -120,31 +121,3 @@ def _from_row(batch: Observations, start: int, seq: int) -> Observations:
     columns = {name: getattr(batch, name) for name in ("positions", *COLUMNS)}
     rest = {name: column[start:] for name, column in columns.items() if column is not None}
     return batch.model_copy(update={**rest, "seq": seq})
-
-
-_NO_RETURNS = np.empty(0)
-
-
-def _episode_returns(batch: Observations, earned: float) -> tuple[Floats, float]:
-    """The returns of the episodes that end in a batch, and what the open one has earned."""
-    under_way = earned == earned  # NaN until an episode has had a reward
-    if batch.rewards is None and not under_way:
-        return _NO_RETURNS, earned
-    rows = len(batch.positions)
-    rewards = np.zeros(rows) if batch.rewards is None else batch.rewards
-    before = earned if under_way else 0.0
-    if batch.first is None and batch.terminated is None:
-        return _NO_RETURNS, before + float(rewards.sum())
-    first = np.zeros(rows, np.bool_) if batch.first is None else batch.first
-    begins = np.append(first, False)
-    if batch.terminated is not None:
-        begins[1:] |= batch.terminated
-    episode = np.cumsum(begins)
-    totals, steps = (
-        np.bincount(episode[:-1], np.where(first, 0.0, weights), episode[-1] + 1)
-        for weights in (rewards, 1.0)
-    )
-    totals[0] += before
-    steps[0] += under_way
-    ended: Floats = totals[:-1][steps[:-1] > 0].astype(np.float64)
-    return ended, float(totals[-1]) if steps[-1] else np.nan

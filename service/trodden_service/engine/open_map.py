@@ -73,6 +73,12 @@ class OpenMap:
         self.wanted = None
         self.authors.clear()
 
+    def clear_the_way(self) -> None:
+        """Before what may take long: let the commit of earlier calls go on without the lock."""
+        if self.failure:
+            raise Stale("the map is being reloaded")
+        self.cut()
+
     def pending(self) -> Ticket | None:
         """The last commit that was asked for, unless it has succeeded."""
         if self.latest and self.latest.done() and not self.latest.exception():

@@ -16,20 +16,13 @@ class Stream(NamedTuple):
     earned: float = np.nan  # so far in this episode. NaN before its first reward
 
 
-class _Row(NamedTuple):
-    """As stored. NumPy drops the zeros at the end of a string, so a cursor ends in a full stop."""
-
-    name: bytes
-    written: int
-    next_seq: int
-    earned: float
-    cursor: bytes
+NEW_STREAM = Stream()
 
 
 @cache
 def _dtype(name_bytes: int, cursor_bytes: int) -> np.dtype[Any]:
-    formats = [f"S{name_bytes}", "<i8", "<i8", "<f8", f"S{cursor_bytes}"]
-    return np.dtype(list(zip(_Row._fields, formats, strict=True)))
+    counts = [("written", "<i8"), ("next_seq", "<i8"), ("earned", "<f8")]
+    return np.dtype([("name", f"S{name_bytes}"), *counts, ("cursor", f"S{cursor_bytes}")])
 
 
 class Streams:
@@ -37,45 +30,53 @@ class Streams:
 
     def __init__(self, stored: Records | None, limit: int) -> None:
         stored = np.empty(0, _dtype(8, 8)) if stored is None else stored
-        self._limit = limit
-        self._widths = stored.dtype["name"].itemsize, stored.dtype["cursor"].itemsize
-        self._rows = [_Row(*row) for row in stored.tolist()]
-        by_age = np.argsort(stored["written"]).tolist()
-        self._places = OrderedDict((self._rows[place].name, place) for place in by_age)
+        self._limit, self._dtype = limit, stored.dtype
+        # By name, the longest silent first: its row, when it was written, and the stream.
+        self._entries = OrderedDict[str, tuple[int, int, Stream]]()
+        for place in np.argsort(stored["written"]).tolist():
+            name, written, next_seq, earned, cursor = stored[place].item()
+            stream = Stream(next_seq, cursor[:-1] if cursor else None, earned)
+            self._entries[name.decode()] = place, written, stream
         self._clock = int(stored["written"].max(initial=0))
-        self._changed: set[int] = set()
+        self._changed: dict[int, str] = {}
 
     def __getitem__(self, name: str) -> Stream:
-        place = self._places.get(name.encode())
-        if place is None:
-            return Stream()
-        row = self._rows[place]
-        return Stream(row.next_seq, row.cursor[:-1] if row.cursor else None, row.earned)
+        entry = self._entries.get(name)
+        return entry[2] if entry else NEW_STREAM
 
     def __setitem__(self, name: str, stream: Stream) -> None:
+        entry = self._entries.pop(name, None)
+        if entry is None and len(self._entries) == self._limit:
+            _, entry = self._entries.popitem(last=False)
+        place = entry[0] if entry else len(self._entries)
         self._clock += 1
-        cursor = b"" if stream.cursor is None else stream.cursor + b"."
-        row = _Row(name.encode(), self._clock, stream.next_seq, stream.earned, cursor)
-        place = self._places.pop(row.name, len(self._rows))
-        if place == self._limit:
-            _, place = self._places.popitem(last=False)
-        self._places[row.name] = place
-        self._rows[place : place + 1] = [row]
-        self._changed.add(place)
-        if len(row.name) > self._widths[0] or len(cursor) > self._widths[1]:
-            self._widths = _fitting(self._widths[0], row.name), _fitting(self._widths[1], cursor)
-            self._changed.update(range(len(self._rows)))
+        self._entries[name], self._changed[place] = (place, self._clock, stream), name
 
     def array(self) -> Records:
-        return np.array(self._rows, _dtype(*self._widths))
+        return self._rows(sorted(self._entries, key=lambda name: self._entries[name][0]))
 
     def take_patch(self) -> Patch | None:
         if not self._changed:
             return None
-        ids, self._changed = sorted(self._changed), set()
-        rows = np.array([self._rows[place] for place in ids], _dtype(*self._widths))
-        return Patch(len(self._rows), np.array(ids), rows)
+        changed, self._changed = self._changed, {}
+        ids = sorted(changed)
+        rows = self._rows([changed[place] for place in ids])
+        if rows.dtype == self._dtype:
+            return Patch(len(self._entries), np.array(ids), rows)
+        self._dtype = rows.dtype
+        return Patch.whole(self.array())
+
+    def _rows(self, names: list[str]) -> Records:
+        """NumPy drops the zeros at the end of a string, so a cursor ends in a full stop."""
+        name_bytes, cursor_bytes = self._dtype["name"].itemsize, self._dtype["cursor"].itemsize
+        rows = []
+        for name in names:
+            _, written, (next_seq, cursor, earned) = self._entries[name]
+            encoded, cursor = name.encode(), b"" if cursor is None else cursor + b"."
+            name_bytes, cursor_bytes = _fitting(name_bytes, encoded), _fitting(cursor_bytes, cursor)
+            rows.append((encoded, written, next_seq, earned, cursor))
+        return np.array(rows, _dtype(name_bytes, cursor_bytes))
 
 
 def _fitting(width: int, value: bytes) -> int:
-    return max(width, 1 << (len(value) - 1).bit_length())
+    return width if len(value) <= width else 1 << (len(value) - 1).bit_length()

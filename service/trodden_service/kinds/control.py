@@ -100,17 +100,17 @@ class ControlModel(Model):
     def nearest(self, query: NearestQuery) -> Nearest:
         checks.refuse_visible(query, self.kind)
         distances, nodes = self._nearest(query.positions, query.k)
-        return Nearest.model_construct(nodes=nodes, distances=distances, generation=self.generation)
+        return Nearest(nodes=nodes, distances=distances, generation=self.generation)
 
     def q_values(self, query: ValueQuery) -> QValues:
         q = self._q(self._plans.served, CAUTIOUS, query)
-        return QValues.model_construct(q=q, generation=self.generation)
+        return QValues(q=q, generation=self.generation)
 
     def actions(self, query: ActionQuery) -> Actions:
         if query.policy not in (None, "greedy") or (query.policy and query.explore):
             raise InvalidInput("a control map explores in its own way: send explore, not a policy")
         chosen = self._explore(query) if query.explore else self.q_values(query).q.argmax(axis=1)
-        return Actions.model_construct(actions=chosen, generation=self.generation)
+        return Actions(actions=chosen, generation=self.generation)
 
     def graph(self) -> tuple[Records, Records]:
         return self._plans.nodes.copy(), self._plans.edges.copy()

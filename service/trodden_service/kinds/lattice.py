@@ -90,22 +90,22 @@ class LatticeModel(Model):
     def nearest(self, query: NearestQuery) -> Nearest:
         checks.refuse_visible(query, self.kind)
         nodes, distances = nearest_nodes(self.lattice, query.positions, query.k)
-        return Nearest.model_construct(nodes=nodes, distances=distances)
+        return Nearest(nodes=nodes, distances=distances)
 
     def q_values(self, query: ValueQuery) -> QValues:
-        return QValues.model_construct(q=self._interpolated(query))
+        return QValues(q=self._interpolated(query))
 
     def actions(self, query: ActionQuery) -> Actions:
         q, lattice = self._interpolated(query), self.lattice
         if not query.explore:
             if query.policy in (None, "greedy"):
-                return Actions.model_construct(actions=q.argmax(axis=1))
+                return Actions(actions=q.argmax(axis=1))
             # Draw from a throwaway clock, so that looking at a policy does not change training.
             lattice = lattice._replace(clock=lattice.clock.copy())
             lattice.clock["draws"] = secrets.randbits(62)
         actions = np.empty(len(q), np.int64)
         choose(lattice, self.rule, self.chooser(query.policy), q, actions)
-        return Actions.model_construct(actions=actions)
+        return Actions(actions=actions)
 
     def chooser(self, policy: Policy | None = None) -> Chooser:
         """A policy's settings, or by default the spec's own exploration."""

@@ -20,8 +20,8 @@ def locate(world: World, access: Access, positions: Floats, nodes: Ints) -> None
 
 
 @lean_kernel
-def list_moves(graph: Graph, nodes: Ints, halves: Ints, ends: Ints) -> int:
-    """List the halves that leave each node, if they fit, and return how many there are."""
+def list_moves(graph: Graph, nodes: Ints, halves: Ints, ends: Ints) -> None:
+    """List the halves that leave each node, as far as they fit, and where each node's end."""
     count = 0
     for row, node in enumerate(nodes):
         half = NONE if node == NONE else first_half(graph, node)
@@ -32,7 +32,6 @@ def list_moves(graph: Graph, nodes: Ints, halves: Ints, ends: Ints) -> int:
                 count += 1
             half = next_half(graph, half)
         ends[row] = count
-    return count
 
 
 @lean_kernel

@@ -133,15 +133,17 @@ class Planner:
         locate(self._map.world, self.desk.start, positions, nodes)
         return nodes
 
-    def count_moves(self, nodes: Ints) -> int:
-        return list_moves(self._map.world.graph, nodes, nodes[:0], np.empty_like(nodes))
+    def count_moves(self, nodes: Ints) -> Ints:
+        """The running total of the open halves that leave these nodes."""
+        ends = np.empty(len(nodes), np.int64)
+        list_moves(self._map.world.graph, nodes, nodes[:0], ends)
+        return ends
 
-    def moves(self, nodes: Ints) -> tuple[Ints, Ints]:
-        """The open halves that leave these nodes, and where each node's end in that list."""
-        graph, ends = self._map.world.graph, np.empty(len(nodes), np.int64)
-        halves = np.empty(self.count_moves(nodes), np.int64)
-        list_moves(graph, nodes, halves, ends)
-        return halves, ends
+    def moves(self, nodes: Ints, ends: Ints) -> Ints:
+        """Those halves, given what `count_moves` returned."""
+        halves = np.empty(ends[-1] if len(ends) else 0, np.int64)
+        list_moves(self._map.world.graph, nodes, halves, ends)
+        return halves
 
     def steer(self, field: Field, course: Course, positions: Floats, doors: int = DOORS) -> Floats:
         """The point to head for from each position, or NaN where there is no way."""

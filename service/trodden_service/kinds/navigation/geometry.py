@@ -53,6 +53,7 @@ class Geometry:
         self._dim, self._radius = spec.dim, spec.radius
         self.space = new_space(spec.dim, spec.scale, spec.period)
         self._scale = self.space["scale"][: spec.dim]
+        self._wraps = any(spec.period or ())
         self._farthest = limits.RADII_FROM_ORIGIN * spec.radius / self._scale
         self._surely_near = float(self._farthest.min())
 
@@ -63,7 +64,7 @@ class Geometry:
         if len(points) == 0:
             return points.reshape(0, self._dim)
         self._check_dim(points.shape[1], name)
-        return wrapped(self.space, points)
+        return wrapped(self.space, points) if self._wraps else points
 
     def _check_dim(self, dim: int, name: str) -> None:
         if dim != self._dim:

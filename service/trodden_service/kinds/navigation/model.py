@@ -1,7 +1,6 @@
 """A navigation map's answers to the protocol's calls."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from trodden.protocol.navigation import (
     Routes,
     Size,
 )
+from trodden.protocol.ragged import Ragged
 from trodden_service.core.arrays import Records
 from trodden_service.core.navigation import saving
 from trodden_service.core.state import Changes, State
@@ -69,16 +69,12 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
         return nodes, saving.edge_rows(chart.world.graph, slice(chart.edge_count))
 
     def own_stats(self) -> dict[str, Any]:
-        edges = self._held.chart.edges
-        return {
-            "one_way_edges": int(edges["one_way"].sum()),
-            "closed_edges": int(np.isinf(edges["cost"]).sum()),
-        }
+        return {"closed_edges": int(np.isinf(self._held.chart.edges["cost"]).sum())}
 
     def nearest(self, query: NearestQuery) -> Nearest:
         points = self._geometry.points(query.positions)
         nodes, distances = self._held.chart.nearest(points, query.k, query.visible)
-        return Nearest.model_construct(nodes=nodes, distances=distances)
+        return Nearest(nodes=nodes, distances=distances)
 
     def routes(self, query: RouteQuery) -> Routes:
         if len(query.starts) > limits.ROUTES:
@@ -94,25 +90,24 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
                 raise TooLarge(
                     f"these routes hold over {limits.RESULT_VALUES:,} numbers: ask in parts"
                 )
-            routes.append(way and Route.model_construct(**way._asdict()))
+            routes.append(way and Route(*way))
         return Routes(routes=routes)
 
     def q_values(self, query: ValueQuery) -> QValues:
         solver, planner = self._solver_for(query), self._held.planner
         nodes = planner.locate(self._geometry.points(query.positions))
-        if planner.count_moves(nodes) > limits.RESULT_VALUES:
+        ends = planner.count_moves(nodes)
+        if len(ends) and ends[-1] > limits.RESULT_VALUES:
             raise TooLarge(
                 f"these positions have over {limits.RESULT_VALUES:,} values: ask in parts"
             )
-        halves, ends = planner.moves(nodes)
+        halves = planner.moves(nodes, ends)
         values = solver.values(halves)
         leads_on = np.isfinite(values)
         values, targets = values[leads_on], self._held.chart.heads(halves[leads_on])
-        cuts = list(pairwise([0, *np.concatenate([[0], leads_on.cumsum()])[ends].tolist()]))
-        return QValues(
-            q=[values[start:end] for start, end in cuts],
-            targets=[targets[start:end] for start, end in cuts],
-        )
+        if len(values) < len(halves):
+            ends = np.concatenate([[0], leads_on.cumsum()])[ends]
+        return QValues(Ragged(values, ends), Ragged(targets, ends))
 
     def actions(self, query: ActionQuery) -> Actions:
         positions = self._geometry.points(query.positions)
@@ -134,11 +129,10 @@ class NavigationModel(GrowingCalls, GoalCalls, ZoneCalls, Model):
             agents = query.agents and [query.agents[row] for row in lost]
             targets[lost] = self._held.explorer.targets(positions[lost], agents)
         no_way = np.isnan(targets[:, 0]).tolist()
-        return Actions(
-            actions=[
-                None if is_lost else target for target, is_lost in zip(targets, no_way, strict=True)
-            ]
-        )
+        if not any(no_way):
+            return Actions(targets)
+        points = zip(targets.tolist(), no_way, strict=True)
+        return Actions([None if is_lost else point for point, is_lost in points])
 
     def node_values(self, goal: str | None) -> NodeValues:
         return NodeValues(self._solver(goal).node_values())

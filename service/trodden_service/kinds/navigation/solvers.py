@@ -145,7 +145,8 @@ class LearnedSolver(GoalSolver):
         return targets
 
     def _best_moves(self, nodes: Ints) -> tuple[Floats, Ints]:
-        halves, ends = self.planner.moves(nodes)
+        ends = self.planner.count_moves(nodes)
+        halves = self.planner.moves(nodes, ends)
         values, counts = self.values(halves), np.diff(ends, prepend=0)
         order = np.lexsort((values, np.repeat(np.arange(len(nodes)), counts)))
         chosen = order[ends[counts > 0] - 1]
