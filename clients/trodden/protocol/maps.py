@@ -4,15 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from trodden.protocol.fields import (
-    Flags,
-    IntegerRows,
-    Integers,
-    Message,
-    Name,
-    NumberRows,
-    Rows,
-)
+from trodden.protocol.fields import Flags, IntegerRows, Integers, Message, Name, NumberRows, Rows
 from trodden.protocol.navigation import Goal, Walls
 
 GraphFormat = Literal["node-link", "graphml", "nav2"]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from trodden.errors import InvalidInput, TooLarge
 from trodden.protocol import limits
 from trodden.protocol.messages import NearestQuery, Observations, ValueQuery
-from trodden_service.core.arrays import Flags, Ints
+from trodden_service.core.arrays import Flags, Ints, Records
 
 
 def episode_flags(batch: Observations, ended: bool) -> tuple[Flags, Flags]:
@@ -49,6 +49,10 @@ def require(is_sound: object, what: str) -> None:
     """For the checks on an uploaded archive."""
     if not is_sound:
         raise InvalidInput(f"{what} is out of range")
+
+
+def check_clock(clock: Records) -> None:
+    require(all(0 <= count < 2**62 for count in clock.item()), "a count of the clock")
 
 
 def is_moderate(*arrays: NDArray[Any]) -> bool:

@@ -62,11 +62,9 @@ class ControlModel(Model):
 
     @classmethod
     def check_state(cls, spec: ControlSpec, state: State) -> None:
-        transitions, plans = (
-            Transitions(spec.dim, state),
-            Repertoire(spec.dim, spec.discount, state),
-        )
-        checks.require(all(0 <= count < 2**62 for count in state["clock"].item()), "the clock")
+        transitions = Transitions(spec.dim, state)
+        plans = Repertoire(spec.dim, spec.discount, state)
+        checks.check_clock(state["clock"])
         checks.require(checks.is_moderate(*transitions.state().values()), "a transition")
         checks.require(transitions.is_sound(spec.actions), "the store of transitions")
         checks.require(plans.is_sound(spec.dim, spec.actions), "a plan")

@@ -58,8 +58,7 @@ class LatticeModel(Model):
 
     @classmethod
     def check_state(cls, spec: SomSpec | DsomSpec, state: State) -> None:
-        if not all(0 <= count < 2**62 for count in state["clock"].item()):
-            raise InvalidInput("the lattice's clock has a count out of range")
+        checks.check_clock(state["clock"])
         if not all(np.isfinite(state.get(name, 0)).all() for name in ("q", "sample")):
             raise InvalidInput("the lattice has values that are not finite")
 

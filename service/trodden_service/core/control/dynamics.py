@@ -120,9 +120,7 @@ def _fit_ending(rows: Records, rng: np.random.Generator) -> Trend:
     if not ended.any():
         return Trend(waves, np.zeros((_ENDING_WAVES, 1)), np.array([_NEVER]))
     # The few transitions around an ending say where the border lies. A sample of the rest will do.
-    stride = (
-        1 + 2 * ended.sum() // _ENDING_SAMPLE
-    )  # so that endings leave room for their neighbours
+    stride = 1 + 2 * ended.sum() // _ENDING_SAMPLE  # so that their neighbours fit in too
     gaps, _ = KDTree(rows["arrival"][ended][::stride]).query(rows["arrival"])
     telling = np.argsort(gaps, kind="stable")[:_ENDING_SAMPLE]
     sample = np.union1d(telling, rng.permutation(len(rows))[:_ENDING_SAMPLE])

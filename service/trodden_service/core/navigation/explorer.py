@@ -59,34 +59,38 @@ class Explorer:
         since = self.observations - FORGOTTEN * len(self._errands)
         self._errands = [each for each in self._errands[-MAX_AGENTS:] if each.asked_at >= since]
         targets, unmatched = np.empty(positions.shape), self._errands.copy()
-        for row, position in enumerate(positions.copy()):
-            errand = self._errand_of(agents[row] if agents else None, position, unmatched)
-            if not self._advance(errand, position):
+        for row in range(len(positions)):
+            position = positions[row].copy()
+            errand, stride = self._errand_of(agents[row] if agents else None, position, unmatched)
+            if not self._advance(errand, position, stride):
                 self._assign(errand)
             targets[row] = errand.scout.target if errand.frontier else np.nan
         return targets
 
-    def _errand_of(self, agent: str | None, position: Floats, unmatched: list[Errand]) -> Errand:
-        """An agent with no name is taken for the nearest one that it could be."""
-        namesakes = [errand for errand in unmatched if errand.agent == agent]
-        if namesakes:
-            errand = min(namesakes, key=lambda each: each.scout.distance_to(position))
-            if errand.scout.could_be_at(position):
-                unmatched.remove(errand)
-                return errand
-            if agent:
-                unmatched.remove(errand)
-                self._errands.remove(errand)
+    def _errand_of(
+        self, agent: str | None, position: Floats, unmatched: list[Errand]
+    ) -> tuple[Errand, float]:
+        """And how far its agent has come. One with no name is taken for the nearest."""
+        nearest, stride = None, np.inf
+        for errand in unmatched:
+            if errand.agent == agent and (gap := errand.scout.distance_to(position)) < stride:
+                nearest, stride = errand, gap
+        if nearest and nearest.scout.could_be_at(position, stride):
+            unmatched.remove(nearest)
+            return nearest, stride
+        if nearest and agent:
+            unmatched.remove(nearest)
+            self._errands.remove(nearest)
         scout = Scout(self._map, self._habits, position)
         self._errands.append(Errand(agent, scout, self.observations))
-        return self._errands[-1]
+        return self._errands[-1], 0.0
 
-    def _advance(self, errand: Errand, position: Floats) -> bool:
+    def _advance(self, errand: Errand, position: Floats, stride: float) -> bool:
         """Move the errand on by a step, and return whether there is more of it."""
         world, frontier = self._map.world, errand.frontier
         has_stepped, errand.asked_at = self.observations > errand.asked_at, self.observations
         if has_stepped:
-            errand.scout.step_to(position)
+            errand.scout.step_to(position, stride)
         if frontier is None:
             return False
         if errand.zones is not world.zones or not leads_on(world, self._lanes, *frontier):

@@ -52,14 +52,10 @@ def _cell(world: World, point: Floats, axis: int) -> int:
 @helper
 def _place_of(world: World, point: Floats, node: int) -> int:
     """A node outside the cube gets one of its corners, which the flood never reaches."""
-    place = 0
+    position, density, place = world.graph.positions[node], world.sight.cells.lattice.density, 0
     for axis in range(2, -1, -1):
-        there = point[axis] + shift(
-            world.space, axis, point[axis], world.graph.positions[node, axis]
-        )
-        cells = math.floor(there * world.sight.cells.lattice.density[axis]) - _cell(
-            world, point, axis
-        )
+        there = point[axis] + shift(world.space, axis, point[axis], position[axis])
+        cells = math.floor(there * density[axis]) - _cell(world, point, axis)
         if abs(cells) >= WINDOW // 2 - 1:
             return 0
         place = place * WINDOW + cells + WINDOW // 2
@@ -117,8 +113,7 @@ def _straightened(world: World, point: Floats, node: int, flooded: int, corners:
 
 @helper
 def _centre_of(world: World, point: Floats, place: int, out: Floats) -> None:
+    density = world.sight.cells.lattice.density
     for axis, cells in enumerate(_offsets(place)):
-        centre = (
-            _cell(world, point, axis) + cells + MIDDLE[axis]
-        ) / world.sight.cells.lattice.density[axis]
+        centre = (_cell(world, point, axis) + cells + MIDDLE[axis]) / density[axis]
         out[axis] = moved(world.space, axis, centre, 0.0)

@@ -156,10 +156,7 @@ def _thread(graph: Graph, edge: int) -> None:
     if row.long:
         graph.long_links[graph.size.long_links] = edge
         graph.size.long_links += 1
-    large, small = (
-        component(graph, head(graph, 2 * edge)),
-        component(graph, head(graph, 2 * edge + 1)),
-    )
+    large, small = component(graph, row.ends[1]), component(graph, row.ends[0])
     if large != small:
         if graph.nodes[large].followers < graph.nodes[small].followers:
             large, small = small, large

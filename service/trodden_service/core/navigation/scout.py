@@ -46,16 +46,15 @@ class Scout:
     def distance_to(self, point: Floats) -> float:
         return distance_between(self._space, self.position, point)
 
-    def could_be_at(self, position: Floats) -> bool:
+    def could_be_at(self, position: Floats, stride: float) -> bool:
         """If not, this is another agent, or the same one in a new episode."""
-        stride = self.distance_to(position)
         if stride <= max(self._map.radius, 2 * self._pace):
             return True
         left = distance_between(self._space, position, self.target)
         return stride + left <= self.distance_to(self.target) + self._tolerance
 
-    def step_to(self, position: Floats) -> None:
-        self._stride, self.position = self.distance_to(position), position
+    def step_to(self, position: Floats, stride: float) -> None:
+        self._stride, self.position = stride, position
         if self._stride > STILL * self._pace:
             self._pace, self._still_for = max(self._stride, FORGETTING * self._pace), 0
         else:

@@ -41,12 +41,6 @@ def wrapped(space: Space, positions: Floats) -> Floats:
     return inside
 
 
-def shifts(space: Space, starts: Floats, ends: Floats) -> Floats:
-    """`shift`, along every axis at once."""
-    ways, period = ends - starts, space["period"][: space["dim"]]
-    return np.where(np.abs(ways) * 2 > period, ways - np.copysign(period, ways), ways)
-
-
 @inline
 def shift(space: Space, axis: int, start: float, end: float) -> float:
     """The shorter way from start to end along an axis, in the user's units."""
@@ -55,6 +49,19 @@ def shift(space: Space, axis: int, start: float, end: float) -> float:
     if abs(difference) * 2 > period:
         return difference - math.copysign(period, difference)
     return difference
+
+
+def shifts(space: Space, starts: Floats, ends: Floats) -> Floats:
+    """`shift` along every axis, for one pair of points or for rows of them."""
+    ways = np.empty(starts.shape)
+    _fill_shifts(space, starts.ravel(), ends.ravel(), ways.ravel())
+    return ways
+
+
+@lean_kernel
+def _fill_shifts(space: Space, starts: Floats, ends: Floats, ways: Floats) -> None:
+    for place in range(len(ways)):
+        ways[place] = shift(space, place % space.dim, starts[place], ends[place])
 
 
 @inline

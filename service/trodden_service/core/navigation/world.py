@@ -75,7 +75,7 @@ def nearest_visible(world: World, point: Floats, wanted: int, reach: float, most
     Only the `most` nearest are looked at.
     """
     found = world.found
-    seen, looked_at, width = 0, 0, max(wanted, GROWTH_CANDIDATES)
+    seen, looked_at, width = 0, 0, max(wanted, GROWTH_CANDIDATES // 4)
     while True:
         # Results go after those already seen, which the wider search would otherwise overwrite.
         candidates = found[wanted : wanted + width]

@@ -4,15 +4,8 @@ import numpy as np
 
 from trodden.errors import Conflict, InvalidInput, NotFound, TooLarge
 from trodden.protocol import limits
-from trodden.protocol.messages import (
-    ValueQuery,
-)
-from trodden.protocol.navigation import (
-    Goal,
-    Goals,
-    LearningCurve,
-    Training,
-)
+from trodden.protocol.messages import ValueQuery
+from trodden.protocol.navigation import Goal, Goals, LearningCurve, Training
 from trodden_service.core.navigation.planner import PLANS_KEPT
 from trodden_service.kinds.navigation.calls import Calls
 from trodden_service.kinds.navigation.holdings import Q_TABLE

@@ -6,15 +6,8 @@ import numpy as np
 
 from trodden.errors import Conflict, TooLarge
 from trodden.protocol import limits
-from trodden.protocol.messages import (
-    Observations,
-)
-from trodden.protocol.navigation import (
-    Grid,
-    Network,
-    Size,
-    Walls,
-)
+from trodden.protocol.messages import Observations
+from trodden.protocol.navigation import Grid, Network, Size, Walls
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.navigation.room import PIECE
 from trodden_service.kinds.navigation.calls import Calls

@@ -15,13 +15,7 @@ from trodden.protocol.messages import (
     QValues,
     ValueQuery,
 )
-from trodden.protocol.navigation import (
-    NavigationSpec,
-    Route,
-    RouteQuery,
-    Routes,
-    Size,
-)
+from trodden.protocol.navigation import NavigationSpec, Route, RouteQuery, Routes, Size
 from trodden.protocol.ragged import Ragged
 from trodden_service.core.arrays import Records
 from trodden_service.core.navigation import saving

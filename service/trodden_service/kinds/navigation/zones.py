@@ -6,13 +6,7 @@ import numpy as np
 
 from trodden.errors import InvalidInput, NotFound, TooLarge
 from trodden.protocol import limits
-from trodden.protocol.navigation import (
-    Closed,
-    Gate,
-    Stuck,
-    Zone,
-    Zones,
-)
+from trodden.protocol.navigation import Closed, Gate, Stuck, Zone, Zones
 from trodden_service.core.navigation.space import distance_between, shifts
 from trodden_service.kinds.navigation.calls import Calls
 
