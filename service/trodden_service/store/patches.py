@@ -16,8 +16,10 @@ from trodden_service.core.state import Changes, Patch, State
 
 
 def encode(changes: Changes) -> bytes:
-    body: bytes = msgpack.packb({name: _fields(patch) for name, patch in changes.items()})
-    return zlib.crc32(body).to_bytes(4) + body
+    packer = msgpack.Packer(autoreset=False)
+    packer.pack({name: _fields(patch) for name, patch in changes.items()})
+    with packer.getbuffer() as body:
+        return b"".join((zlib.crc32(body).to_bytes(4), body))
 
 
 def decode(data: bytes) -> Changes:
@@ -104,7 +106,8 @@ def _fields(patch: Patch | None) -> tuple[Any, ...] | None:
     length, ids, rows = patch
     at_end = len(ids) == 0 or ids[0] == length - len(ids)
     id_bytes = b"" if at_end else ids.astype("<u4").tobytes()
-    return int(length), id_bytes, _describe(rows.dtype), rows.shape, rows.tobytes()
+    data = np.ascontiguousarray(rows).reshape(-1).view(np.uint8).data
+    return int(length), id_bytes, _describe(rows.dtype), rows.shape, data
 
 
 def _patch(length: int, id_bytes: bytes, dtype: str, shape: list[int], data: bytes) -> Patch:
