@@ -112,11 +112,10 @@ class Map:
         if not (interpolation is policy is agents is None):
             body |= {"interpolation": interpolation, "policy": policy, "agents": agents}
         actions = self._call("actions", body).actions
-        if isinstance(actions, list):
-            actions = [point and np.array(point) for point in actions]
-        elif actions.ndim == 1:
-            return actions.item() if single else actions
-        return actions[0] if single else list(actions)
+        if self.spec.kind != "navigation":
+            return int(actions[0]) if single else actions
+        points = [None if point is None else np.asarray(point) for point in actions]
+        return points[0] if single else points
 
     def route(self, start: ArrayLike, end: ArrayLike, *, straighten: bool = True) -> Route | None:
         """The shortest way, or None if there is none."""

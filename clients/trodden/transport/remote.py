@@ -129,25 +129,31 @@ class Remote:
         return validator(request.call.reply)(answer["reply"])
 
     def _over_http(self, request: Request) -> Any:
-        call, item = request.call, "" if request.item is None else _segment(request.item)
-        name = _segment(request.name) if "{name}" in call.path else ""
-        url = self._url + call.path.format(name=name, goal=item, zone=item)
-        body, media_type = None, wire.MSGPACK
+        call, body, media_type = request.call, None, wire.MSGPACK
         if call.body is Document:
             body, media_type = request.body.content, request.body.media_type
-        elif call.body and call.method == "GET":
-            url += "?" + urlencode({k: v for k, v in request.body.items() if v is not None})
-        elif call.body:
+        elif call.body and call.method != "GET":
             body = wire.to_msgpack(request.body)
         if body and len(body) > limits.BODY_BYTES:
             raise errors.TooLarge(f"a request may have at most {limits.BODY_BYTES:,} bytes")
         headers = {**self._headers, "Accept": wire.MSGPACK, "Content-Type": media_type}
+        url = self._url + address_of(request)
         response = self._http.request(call.method, url, body=body, headers=headers, redirect=False)
         if response.status != 200:
             raise refusal(response.status, response.data, response.headers)
         if call.reply is Document:
             return Document(content=response.data, media_type=response.headers["Content-Type"])
         return validator(call.reply)(wire.from_msgpack(response.data))
+
+
+def address_of(request: Request) -> str:
+    """Its path, and the query string in which a GET carries its body."""
+    call, item = request.call, "" if request.item is None else _segment(request.item)
+    name = _segment(request.name) if "{name}" in call.path else ""
+    path = call.path.format(name=name, goal=item, zone=item)
+    if call.body and call.method == "GET":
+        return f"{path}?{urlencode({k: v for k, v in request.body.items() if v is not None})}"
+    return path
 
 
 def _segment(name: str) -> str:

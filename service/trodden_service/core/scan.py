@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from trodden_service.core.arrays import Floats, Ints, Records
 from trodden_service.core.jit import helper, inline, kernel
 from trodden_service.core.parallel import CORES, in_parallel
-from trodden_service.core.ranking import NEIGHBOUR, rank, report, take_roots
+from trodden_service.core.ranking import NEIGHBOUR, finish, rank, report, to_beat
 from trodden_service.core.simd import WIDTH, Pack, any_at_most, load, plus_product, pop_least
 
 Singles = NDArray[np.float32]
@@ -69,7 +69,7 @@ def _scan(points: Floats, queries: Floats, ids: Ints, distances: Floats) -> None
     for first in range(0, len(points), packs * WIDTH):
         _scan_block(block, points[first : first + packs * WIDTH], first, queries, found, counts)
     for row in range(len(queries)):
-        take_roots(found[row], counts[row])
+        finish(found[row], counts[row])
         report(found[row], counts[row], ids[row], distances[row])
 
 
@@ -134,7 +134,7 @@ def _aim(
 
 @inline
 def _set_limit(block: _Block, place: int, shrink: float, found: Records, count: int) -> None:
-    worst = found[-1].distance if count == len(found) else np.inf
+    worst = to_beat(found, count, np.inf)
     block.limits[place] = min(worst * shrink**2 + block.margins[place], _HUGE)
 
 

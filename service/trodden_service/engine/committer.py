@@ -72,12 +72,12 @@ class Committer:
         for opened in group:
             self._cut(opened)
             while opened.cuts:
-                entry, ticket = opened.cuts.popleft()
+                cut, ticket = opened.cuts.popleft()
                 if opened.failure:
                     ticket.set_exception(opened.failure)
                     continue
                 tickets.append((opened, ticket))
-                entries += [entry] if entry else []
+                entries += cut
         failures = self._store_entries(entries)
         for opened, ticket in tickets:
             if failure := failures.get(opened.head.id):
@@ -100,7 +100,7 @@ class Committer:
             opened.failure = TroddenError(f"internal error: {error!r}")
         finally:
             if opened.wanted:
-                opened.cuts.append((None, opened.wanted))
+                opened.cuts.append(([], opened.wanted))
                 opened.wanted = None
             opened.lock.release()
 

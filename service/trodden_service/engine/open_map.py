@@ -43,7 +43,7 @@ class OpenMap:
         self.edits = 0  # rises whenever the map may have changed
         self.authors: set[str | None] = set()  # the streams, or None, behind the uncut changes
         self.wanted: Ticket | None = None  # for the uncut changes, once someone waits for them
-        self.cuts: deque[tuple[Entry | None, Ticket]] = deque()
+        self.cuts: deque[tuple[list[Entry], Ticket]] = deque()
         self.latest: Ticket | None = None
         self.job: Future[None] | None = None
         self.stats: tuple[int, Any] | None = None  # of the graph, after so many edits
@@ -61,15 +61,16 @@ class OpenMap:
             self.wanted = self.latest = Ticket()
 
     def cut(self) -> None:
-        """Take the changes that someone waits for. Many calls' changes make one entry."""
+        """Take the changes that someone waits for. Many calls' changes go together."""
         if self.wanted is None:
             return
-        entry = None
+        entries = []
         if changes := self.model.take_changes() | self.ledger.take_changes():
-            entry = Entry(self.head.id, self.head.version + 1, patches.encode(changes))
-            self.head = self.head._replace(version=entry.version)
+            parts = enumerate(patches.encode_in_parts(changes), self.head.version + 1)
+            entries = [Entry(self.head.id, version, part) for version, part in parts]
+            self.head = self.head._replace(version=entries[-1].version)
             self._measure(changes)
-        self.cuts.append((entry, self.wanted))
+        self.cuts.append((entries, self.wanted))
         self.wanted = None
         self.authors.clear()
 

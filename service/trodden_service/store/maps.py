@@ -36,7 +36,8 @@ class Entry(NamedTuple):
 
 _HEAD = select(maps).where(maps.c.name == bindparam("name"))
 _CREATE = text(
-    "INSERT INTO maps (name, spec, version) VALUES (:name, :spec, 1) ON CONFLICT (name) DO NOTHING"
+    "INSERT INTO maps (name, spec, version) VALUES (:name, :spec, :version) "
+    "ON CONFLICT (name) DO NOTHING"
 )
 
 
@@ -72,13 +73,15 @@ class Store:
             return _head(db, name)
 
     def create(self, name: str, spec: str, state: State) -> None:
-        changes = patches.encode(patches.whole(state))
+        parts = patches.encode_in_parts(patches.whole(state))
         with self.database.writing() as db:
-            if not db.execute(_CREATE, {"name": name, "spec": spec}).rowcount:
+            row = {"name": name, "spec": spec, "version": len(parts)}
+            if not db.execute(_CREATE, row).rowcount:
                 raise Conflict(f"there is already a map named {name!r}")
             map_id = _head(db, name).id
             db.execute(insert(folds).values(map_id=map_id, version=0))
-            db.execute(insert(journal), Entry(map_id, 1, changes)._asdict())
+            for version, part in enumerate(parts, 1):
+                db.execute(insert(journal), Entry(map_id, version, part)._asdict())
 
     def commit(self, entries: Sequence[Entry]) -> set[int]:
         """Append entries in one transaction. Return the maps on which another writer came first."""

@@ -14,6 +14,31 @@ from trodden.errors import StorageError
 from trodden_service.core.arrays import Ints, Records
 from trodden_service.core.state import Changes, Patch, State
 
+# SQLite and PostgreSQL take at most 1 GB in one value.
+PART_BYTES = 2**26
+
+
+def encode_in_parts(changes: Changes) -> list[bytes]:
+    """Blobs that make these changes together. There is only one unless they are large."""
+    parts: list[Changes] = [{}]
+    room = PART_BYTES
+    for name, patch in changes.items():
+        for piece in _pieces(patch) if patch else [None]:
+            size = piece.rows.nbytes if piece else 0
+            if size > room or name in parts[-1]:
+                parts.append({})
+                room = PART_BYTES
+            parts[-1][name], room = piece, room - size
+    return [encode(part) for part in parts]
+
+
+def _pieces(patch: Patch) -> list[Patch]:
+    if patch.rows.nbytes <= PART_BYTES:
+        return [patch]
+    step = max(1, PART_BYTES // row_bytes(patch.rows))
+    cuts = (slice(start, start + step) for start in range(0, len(patch.ids), step))
+    return [Patch(patch.length, patch.ids[cut], patch.rows[cut]) for cut in cuts]
+
 
 def encode(changes: Changes) -> bytes:
     packer = msgpack.Packer(autoreset=False)

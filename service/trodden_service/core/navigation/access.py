@@ -8,6 +8,7 @@ from trodden_service.core.arrays import Floats, Records
 from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.flood import bent_way
 from trodden_service.core.navigation.graph import first_half, head, next_half, runs_this_way
+from trodden_service.core.navigation.lookout import CANDIDATES, nearest_visible
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.search import find_nearest
 from trodden_service.core.navigation.sight import NO_GROUND, fraction_on_ground, visible
@@ -20,7 +21,7 @@ from trodden_service.core.navigation.space import (
 )
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walls import walls_block
-from trodden_service.core.navigation.world import CANDIDATES, REACH, World, nearest_visible
+from trodden_service.core.navigation.world import REACH, World
 from trodden_service.core.navigation.zones import toll
 
 DOORS = 6

@@ -5,11 +5,12 @@ import numpy as np
 from trodden_service.core.arrays import Flags, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.navigation.growth import perceive
+from trodden_service.core.navigation.lookout import GROWTH_CANDIDATES, nearest_visible
 from trodden_service.core.navigation.room import room_for
 from trodden_service.core.navigation.stream import Stream
 from trodden_service.core.navigation.trail import has_short_way, keep_connected, restart
 from trodden_service.core.navigation.walls import cell_centre
-from trodden_service.core.navigation.world import GROWTH_CANDIDATES, World, link, nearest_visible
+from trodden_service.core.navigation.world import World, link
 
 NEIGHBOURS = 8
 LONGEST_EDGE = 2.5  # in radii

@@ -7,6 +7,7 @@ from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.drift import drift_toward
 from trodden_service.core.navigation.graph import find_half, hand_over
 from trodden_service.core.navigation.long_links import maybe_add_long_link
+from trodden_service.core.navigation.lookout import GROWTH_CANDIDATES, nearest_visible
 from trodden_service.core.navigation.marks import mark
 from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.search import find_nearest
@@ -14,16 +15,7 @@ from trodden_service.core.navigation.sight import visible
 from trodden_service.core.navigation.space import squared_distance
 from trodden_service.core.navigation.stream import Stream
 from trodden_service.core.navigation.trail import keep_connected, restart, wait
-from trodden_service.core.navigation.world import (
-    GROWTH_CANDIDATES,
-    REACH,
-    World,
-    add_edge,
-    add_node,
-    link,
-    measure,
-    nearest_visible,
-)
+from trodden_service.core.navigation.world import REACH, World, add_edge, add_node, link, measure
 
 FEW = 3
 

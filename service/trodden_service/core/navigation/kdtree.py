@@ -16,6 +16,7 @@ from trodden_service.core.simd import WIDTH
 
 ROOT = 0
 LOPSIDED = 0.8
+SAMPLE = 64  # items by which the axis of a split is chosen
 MAX_DEPTH = 128  # with no branch lopsided, 2³¹ points make under a hundred levels
 
 # Children come in pairs: `low` is even, and its sibling follows it. A leaf has no `low`.
@@ -204,40 +205,59 @@ def _build(tree: Tree, space: Space, positions: Floats, top: int) -> None:
     while branch != NONE:
         here = tree.branches[branch]
         items = tree.order[here.first : here.first + here.size]
-        here.axis = _fit_box(tree, space, positions, branch, items)
         if here.size > tree.ids.shape[1]:
+            here.axis = _widest_axis(space, positions, items)
             _split(tree, positions, branch, items)
             branch = here.low
             continue
         here.low = NONE
-        _fill_bucket(tree, positions, here.bucket, items)
+        _fill_leaf(tree, positions, branch, items)
+        finished = branch
+        while finished != top and finished % 2 == 1:
+            finished = tree.branches[finished].parent
+            fit_to_children(tree, finished)
         branch = next_after(tree, branch, top)
 
 
 @inline
-def _fill_bucket(tree: Tree, positions: Floats, bucket: int, items: NDArray[np.int32]) -> None:
-    for slot in range(tree.ids.shape[1]):
-        is_used = slot < len(items)
-        tree.ids[bucket, slot] = items[slot] if is_used else NONE
-        for axis in range(positions.shape[1]):
-            tree.points[bucket, axis, slot] = positions[items[slot], axis] if is_used else np.inf
+def _fill_leaf(tree: Tree, positions: Floats, leaf: int, items: NDArray[np.int32]) -> None:
+    bucket, width = tree.branches[leaf].bucket, tree.ids.shape[1]
+    for slot in range(width):
+        tree.ids[bucket, slot] = items[slot] if slot < len(items) else NONE
+    for axis in range(positions.shape[1]):
+        for slot in range(width):
+            value = positions[items[slot], axis] if slot < len(items) else np.inf
+            tree.points[bucket, axis, slot] = value
+        tree.boxes[leaf, 0, axis], tree.boxes[leaf, 1, axis] = _extent(positions, items, axis, 1)
 
 
 @inline
-def _fit_box(
-    tree: Tree, space: Space, positions: Floats, branch: int, items: NDArray[np.int32]
-) -> int:
-    """Fit a branch's box to its items, and return the axis along which it is widest."""
+def fit_to_children(tree: Tree, branch: int) -> None:
+    box, low = tree.boxes[branch], tree.branches[branch].low
+    for axis in range(box.shape[1]):
+        box[0, axis] = min(tree.boxes[low, 0, axis], tree.boxes[low + 1, 0, axis])
+        box[1, axis] = max(tree.boxes[low, 1, axis], tree.boxes[low + 1, 1, axis])
+
+
+@inline
+def _widest_axis(space: Space, positions: Floats, items: NDArray[np.int32]) -> int:
     widest, width = 0, 0.0
     for axis in range(positions.shape[1]):
-        lowest, highest = np.inf, -np.inf
-        for item in items:
-            lowest = min(lowest, positions[item, axis])
-            highest = max(highest, positions[item, axis])
-        tree.boxes[branch, 0, axis], tree.boxes[branch, 1, axis] = lowest, highest
+        lowest, highest = _extent(positions, items, axis, 1 + len(items) // SAMPLE)
         if (highest - lowest) * space.scale[axis] > width:
             widest, width = axis, (highest - lowest) * space.scale[axis]
     return widest
+
+
+@inline
+def _extent(
+    positions: Floats, items: NDArray[np.int32], axis: int, stride: int
+) -> tuple[float, float]:
+    lowest, highest = np.inf, -np.inf
+    for place in range(0, len(items), stride):
+        lowest = min(lowest, positions[items[place], axis])
+        highest = max(highest, positions[items[place], axis])
+    return lowest, highest
 
 
 @inline

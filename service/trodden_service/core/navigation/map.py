@@ -9,6 +9,7 @@ from trodden_service.core.navigation.cover import corner_cells, join_neighbours,
 from trodden_service.core.navigation.dice import DICE
 from trodden_service.core.navigation.graph import Graph, new_graph
 from trodden_service.core.navigation.kdtree import new_tree
+from trodden_service.core.navigation.lookout import CANDIDATES, nearest_visible_to_each
 from trodden_service.core.navigation.marks import mark_row
 from trodden_service.core.navigation.nearest import nearest_nodes
 from trodden_service.core.navigation.records import NONE, Record, record
@@ -18,14 +19,7 @@ from trodden_service.core.navigation.space import Space
 from trodden_service.core.navigation.stream import Stream
 from trodden_service.core.navigation.walking import measure_steps, tread_edges, walk
 from trodden_service.core.navigation.walls import Walls
-from trodden_service.core.navigation.world import (
-    CANDIDATES,
-    WINDOW,
-    World,
-    find_cut_edges,
-    nearest_visible_to_each,
-    reprice,
-)
+from trodden_service.core.navigation.world import WINDOW, World, find_cut_edges, reprice
 from trodden_service.core.navigation.zones import Zones, no_zones
 from trodden_service.core.ranking import NEIGHBOUR
 

@@ -6,10 +6,10 @@ from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, kernel
 from trodden_service.core.navigation.kdtree import ROOT, Tree, for_another_thread, nearer_child
 from trodden_service.core.navigation.records import NONE
-from trodden_service.core.navigation.search import find_from
+from trodden_service.core.navigation.search import gather_from
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.parallel import CORES, in_parallel
-from trodden_service.core.ranking import NEIGHBOUR, report
+from trodden_service.core.ranking import NEIGHBOUR, finish, report
 from trodden_service.core.scan import nearest_by_scan, scan_nanoseconds
 
 SAMPLE = 4  # points that are tried first, to see how well the tree prunes
@@ -56,7 +56,8 @@ def _search_each(tree: Tree, space: Space, points: Floats, nodes: Ints, distance
         _order_by_leaf(leaves, np.zeros(2 * tree.pool.pairs + 1, np.int32), order)
     tree.seeker.leaves_tried = 0
     for row in order:
-        count = find_from(tree, space, leaves[row], points[row], np.inf, found)
+        count = gather_from(tree, space, leaves[row], points[row], np.inf, found)
+        finish(found, count)
         report(found, count, nodes[row], distances[row])
     return int(tree.seeker.leaves_tried)
 

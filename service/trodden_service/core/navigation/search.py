@@ -7,7 +7,7 @@ from trodden_service.core.jit import helper, inline, shared
 from trodden_service.core.navigation.kdtree import MAX_DEPTH, ROOT, Tree, holds, nearer_child
 from trodden_service.core.navigation.records import NONE
 from trodden_service.core.navigation.space import Space
-from trodden_service.core.ranking import rank, take_roots
+from trodden_service.core.ranking import finish, rank, to_beat
 from trodden_service.core.simd import any_at_most, lesser, load, pop_least, spread
 
 _FARTHEST = sys.float_info.max  # nearer than an empty slot
@@ -16,6 +16,14 @@ _FARTHEST = sys.float_info.max  # nearer than an empty slot
 @helper
 def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: Records) -> int:
     """Fill `found` with the nearest items within reach, and return how many there are."""
+    count = gather_nearest(tree, space, point, reach, found)
+    finish(found, count)
+    return count
+
+
+@helper
+def gather_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: Records) -> int:
+    """The same, left unfinished: see `ranking`."""
     # An agent's next position is near its last, so most of the way down can be skipped.
     branch = tree.seeker.last_leaf
     while branch != ROOT and not holds(tree, branch, point):
@@ -23,11 +31,11 @@ def find_nearest(tree: Tree, space: Space, point: Floats, reach: float, found: R
     while tree.branches[branch].low != NONE:
         branch = nearer_child(tree.branches[branch], point)
     tree.seeker.last_leaf = branch
-    return find_from(tree, space, branch, point, reach, found)
+    return gather_from(tree, space, branch, point, reach, found)
 
 
 @shared
-def find_from(
+def gather_from(
     tree: Tree, space: Space, leaf: int, point: Floats, reach: float, found: Records
 ) -> int:
     """The same, starting from any leaf. The point's own is quickest."""
@@ -47,7 +55,6 @@ def find_from(
                 fork, branch = branch, nearer_child(tree.branches[branch], point)
                 top += _put_off(tree, space, top, fork, branch ^ 1, point) <= worst
             count, worst = _try_leaf(tree, space, branch, point, worst, found, count)
-    take_roots(found, count)
     return count
 
 
@@ -77,7 +84,7 @@ def _try_leaf(
     while any_at_most(squares, worst):
         slot, squared, squares = pop_least(squares)
         count = rank(found, count, tree.ids[bucket, slot], squared)
-        worst = found[count - 1].distance if count == len(found) else worst
+        worst = to_beat(found, count, worst)
     tree.seeker.leaves_tried += 1
     return count, worst
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from trodden_service.core.arrays import Flags, Floats
 from trodden_service.core.jit import helper, inline, lean_kernel, shared
-from trodden_service.core.navigation.kdtree import ROOT, Tree, new_tree, next_after
+from trodden_service.core.navigation.kdtree import ROOT, Tree, fit_to_children, new_tree, next_after
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import new_space
 from trodden_service.core.navigation.structs import Struct
@@ -53,15 +53,13 @@ def _fit_boxes(index: Tree, lowest: Floats, highest: Floats) -> None:
     """Grow the boxes of a new tree of centres, so that they hold the whole shapes."""
     for branch in range(2 * index.pool.pairs - 1, ROOT - 1, -1):
         here, box = index.branches[branch], index.boxes[branch]
+        if here.low != NONE:
+            fit_to_children(index, branch)
+            continue
         for axis in range(lowest.shape[1]):
-            if here.low == NONE:
-                for shape in index.ids[here.bucket, : here.size]:
-                    box[0, axis] = min(box[0, axis], lowest[shape, axis])
-                    box[1, axis] = max(box[1, axis], highest[shape, axis])
-            else:
-                low, high = index.boxes[here.low], index.boxes[here.low + 1]
-                box[0, axis] = min(low[0, axis], high[0, axis])
-                box[1, axis] = max(low[1, axis], high[1, axis])
+            for shape in index.ids[here.bucket, : here.size]:
+                box[0, axis] = min(box[0, axis], lowest[shape, axis])
+                box[1, axis] = max(box[1, axis], highest[shape, axis])
 
 
 @shared

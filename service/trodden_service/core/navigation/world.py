@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden_service.core.arrays import Flags, Floats, Ints, Records
-from trodden_service.core.jit import helper, inline, lean_kernel, shared
+from trodden_service.core.arrays import Flags, Floats, Records
+from trodden_service.core.jit import helper, inline, lean_kernel
 from trodden_service.core.navigation.graph import (
     Graph,
     append_edge,
@@ -15,19 +15,14 @@ from trodden_service.core.navigation.graph import (
 from trodden_service.core.navigation.kdtree import Tree, insert
 from trodden_service.core.navigation.marks import mark
 from trodden_service.core.navigation.records import NONE, Record, layout
-from trodden_service.core.navigation.search import find_nearest
-from trodden_service.core.navigation.sight import Sight, visible
+from trodden_service.core.navigation.sight import Sight
 from trodden_service.core.navigation.space import Space, copy_point, distance
 from trodden_service.core.navigation.structs import Struct
 from trodden_service.core.navigation.walls import walls_block
 from trodden_service.core.navigation.zones import Zones, toll
-from trodden_service.core.ranking import report
 
 REACH = 2.0  # in radii: a node farther away is no neighbour, even if it is the nearest
 
-# The most nodes that a search for visible ones looks at
-CANDIDATES = 2048
-GROWTH_CANDIDATES = 32
 
 WINDOW = 96  # cells along each side of the cube that a flood stays in
 
@@ -66,38 +61,6 @@ class World(Struct):
     queue: NDArray[np.int32]  # scratch for breadth-first searches
     window: NDArray[np.int8]  # scratch for `flood`
     spot: Floats  # scratch for one point
-
-
-@shared
-def nearest_visible(world: World, point: Floats, wanted: int, reach: float, most: int) -> int:
-    """Put the nearest nodes that a point sees first in `world.found`, and return their number.
-
-    Only the `most` nearest are looked at.
-    """
-    found = world.found
-    seen, looked_at, width = 0, 0, max(wanted, GROWTH_CANDIDATES // 4)
-    while True:
-        # Results go after those already seen, which the wider search would otherwise overwrite.
-        candidates = found[wanted : wanted + width]
-        count = find_nearest(world.index, world.space, point, reach, candidates)
-        for candidate in candidates[looked_at:count]:
-            if visible(world.sight, point, world.graph.positions[candidate.node]):
-                found[seen].node, found[seen].distance = candidate.node, candidate.distance
-                seen += 1
-                if seen == wanted:
-                    return seen
-        if count < width or width >= most:
-            return seen
-        looked_at, width = width, min(4 * width, most)
-
-
-@lean_kernel
-def nearest_visible_to_each(world: World, points: Floats, nodes: Ints, distances: Floats) -> None:
-    for row in range(len(points)):
-        count = 0
-        if visible(world.sight, points[row], points[row]):
-            count = nearest_visible(world, points[row], nodes.shape[1], np.inf, CANDIDATES)
-        report(world.found, count, nodes[row], distances[row])
 
 
 @helper
