@@ -1,15 +1,20 @@
 """Run the named benchmarks, or else the usual ones, and put their tables in docs/benchmarks.md.
 
-The page has a section for each, headed with its command. Only the tables are rewritten.
+The page has a section for each, headed with its name. Only the tables are rewritten.
 """
 
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.specimens import SHELF
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-USUAL = "growth durable nearest routes lattices interfaces gym_loop files startup"
+SECTION = r"(^## [^\n]*`({})`\n(?:[^|\n][^\n]*\n|\n)*)(?:\|[^\n]*\n)+"
+ONLY_WHEN_NAMED = ("soak",)
 
 
 def record(name: str) -> None:
@@ -18,10 +23,13 @@ def record(name: str) -> None:
     output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     print(output, flush=True)
     table = "".join(re.findall(r"^\|.*\n", output, re.MULTILINE))
-    section = rf"(^## [^\n]*`{name}`\n(?:[^|\n][^\n]*\n|\n)*)(?:\|[^\n]*\n)+"
-    page = re.sub(section, lambda old: old[1] + table, PAGE.read_text(), flags=re.MULTILINE)
-    PAGE.write_text(page)
+    if table.count("\n") > 2:  # without the public data, some have no rows
+        section = re.compile(SECTION.format(name), re.MULTILINE)
+        PAGE.write_text(section.sub(lambda old: old[1] + table, PAGE.read_text()))
 
 
-for name in sys.argv[1:] or USUAL.split():
-    record(name)
+sections = re.findall(SECTION.format(r"\w+"), PAGE.read_text(), re.MULTILINE)
+with TemporaryDirectory() as shelf:
+    os.environ.setdefault(SHELF, shelf)
+    for name in sys.argv[1:] or [name for _, name in sections if name not in ONLY_WHEN_NAMED]:
+        record(name)

@@ -8,7 +8,8 @@ import numpy as np
 import psutil
 
 from benchmarks.harness import Row, show
-from benchmarks.mazes import maze, roam, walls_of, wander
+from benchmarks.mazes import maze, walls_of, wander
+from benchmarks.walks import Rover
 from trodden.protocol.messages import Observations
 from trodden.protocol.navigation import NavigationSpec, Walls
 from trodden_service.kinds.navigation import NavigationModel
@@ -33,12 +34,11 @@ def _grown_to(nodes):
     """An agent roams a square until the map has this many nodes, and goes on while it is timed."""
     NavigationModel.warm_up()
     model, cursor = NavigationModel(NavigationSpec(dim=2, radius=1), {}), None
-    batches = roam(side=nodes**0.5 * 1.2, rows=max(1000, nodes // 10))
+    rover = Rover(side=1.2 * nodes**0.5, step=0.1)
     while model.size().nodes < nodes:
-        cursor = _observe(model, [next(batches)], cursor)
+        cursor = _observe(model, [rover.walk(max(1000, nodes // 10))], cursor)
     held = psutil.Process().memory_info().rss / model.size().nodes
-    path = np.concatenate([next(batches) for _ in range(TIMED_ROWS // max(1000, nodes // 10))])
-    return _rate(model, path, cursor), held
+    return _rate(model, rover.walk(TIMED_ROWS), cursor), held
 
 
 def _in_a_maze(rooms, rows, dim, told):

@@ -1,48 +1,74 @@
-"""A Gymnasium loop against a server, which asks for an action and records at every step."""
+"""Gymnasium loops against a server, which ask for an action and record at every step."""
 
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import gymnasium
+import numpy as np
 
 import trodden
-from benchmarks.harness import Row, seconds, show
+from benchmarks.harness import Row, race, show
 from benchmarks.servers import Server
-from trodden.gym import Record
+from trodden.gym import Agent, Record
 
-STEPS = 5000
+STEPS = 2000
+ROUNDS = 10
 STEP_SIZE = 0.005
 
 
-def steps_a_second(map: trodden.Map, **query: Any) -> float:
-    env = Record(gymnasium.make("TWorld-v0", step_size=STEP_SIZE), map)
-    position, _ = env.reset(seed=0)
+def loop(env: gymnasium.Env, map: trodden.Map, choose: Callable) -> Callable[[], None]:
+    """Each call takes `STEPS` more steps, and returns once they are durable."""
+    env = Record(env, map)
+    observation, _ = env.reset(seed=0)
 
-    def loop() -> None:
-        nonlocal position
+    def go_on() -> None:
+        nonlocal observation
         for _ in range(STEPS):
-            target = map.act(position, **query)
-            action = env.action_space.sample() if target is None else target - position
-            position, _, terminated, truncated, _ = env.step(action / STEP_SIZE)
+            observation, _, terminated, truncated, _ = env.step(choose(observation))
             if terminated or truncated:
-                position, _ = env.reset()
+                observation, _ = env.reset()
         env.flush()
 
-    return STEPS / seconds(loop)
+    return go_on
+
+
+def navigating(world: trodden.World, name: str, **query: object) -> Callable[[], None]:
+    env = gymnasium.make("TWorld-v0", step_size=STEP_SIZE)
+    floor = world.create_map(name, dim=2, radius=0.05)
+    floor.set_goal("corner", [0.95, 0.95])
+
+    def choose(position: np.ndarray) -> np.ndarray:
+        target = floor.act(position, **query)
+        return env.action_space.sample() if target is None else (target - position) / STEP_SIZE
+
+    return loop(env, floor, choose)
+
+
+def learning(world: trodden.World, env_id: str, kind: str, explore: bool) -> Callable[[], None]:
+    env = gymnasium.make(env_id)
+    map = Agent(world, f"{env_id}-{kind}", env, kind).map
+    return loop(env, map, partial(map.act, explore=explore))
+
+
+def loops(world: trodden.World) -> Iterator[tuple[str, Callable[[], None]]]:
+    yield "T-world, exploring", navigating(world, "floor", explore=True)
+    yield "T-world, to a goal", navigating(world, "floor", goal="corner")
+    yield "T-world, by its rewards", navigating(world, "floor")
+    yield "MountainCar on a `dsom`, exploring", learning(world, "MountainCar-v0", "dsom", True)
+    yield "CartPole on a `control` map, exploring", learning(world, "CartPole-v1", "control", True)
+    yield "The same, greedy", learning(world, "CartPole-v1", "control", False)
 
 
 def run() -> Iterator[Row]:
     with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder) / "maps.db") as server,
+        TemporaryDirectory() as folder,
+        Server(Path(folder, "maps.db")) as server,
         trodden.connect(server.url) as world,
     ):
-        floor = world.create_map("floor", dim=2, radius=0.05)
-        floor.set_goal("corner", [0.9, 0.9])
-        for label, query in (("exploring", {"explore": True}), ("to a goal", {"goal": "corner"})):
-            yield Row(f"Gymnasium loop, {label}", "steps/s", steps_a_second(floor, **query))
+        for case, go_on in loops(world):
+            yield Row(case, "steps/s", STEPS / race({case: go_on}, ROUNDS)[case])
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ library runs its whole schedule over the rows, from a wide neighbourhood down to
 
 import contextlib
 import io
-import itertools
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +17,7 @@ from numbasom import SOM
 from numbasom.core import _find_closest
 
 import trodden
-from benchmarks.harness import Row, seconds, show
+from benchmarks.harness import BLAS_SPINS, Row, against_the_best, race, show
 
 CASES = ((10, 2, 500_000), (50, 4, 60_000), (50, 64, 20_000))  # side, dim, rows
 MINISOM_ROWS = 2000
@@ -40,22 +39,19 @@ def minisom_bmus(som, data):
     return np.concatenate([som._distance_from_weights(chunk).argmin(axis=1) for chunk in chunks])
 
 
-def against_the_faster(case, ours, peers):
-    peer = max(peers, key=peers.get)
-    return Row(case, "rows/s", ours, peer, peers[peer])
-
-
 def updates(name, maps, side, data):
     rows, dim = data.shape
     minisom = MiniSom(side, side, dim, sigma=side / 3)
+    fresh = iter(maps)
+    runners = {
+        "MiniSom": lambda: minisom.train(data, MINISOM_ROWS),
+        "numbasom": lambda: SOM((side, side)).train(data, rows),
+        "Trodden": lambda: next(fresh).observe(data),
+    }
     with contextlib.redirect_stdout(io.StringIO()):
-        peers = {
-            "MiniSom": MINISOM_ROWS / seconds(lambda: minisom.train(data, MINISOM_ROWS)),
-            "numbasom": rows / seconds(lambda: SOM((side, side)).train(data, rows)),
-        }
-    fresh = itertools.cycle(maps)
-    ours = rows / seconds(lambda: next(fresh).observe(data), repeats=len(maps))
-    return against_the_faster(f"SOM online updates, {name}", ours, peers)
+        times = race(runners, rounds=len(maps))
+    times["MiniSom"] *= rows / MINISOM_ROWS
+    return against_the_best(f"SOM online updates, {name}", "rows/s", rows, times)
 
 
 def queries(name, som, side, data):
@@ -69,9 +65,8 @@ def queries(name, som, side, data):
     }
     for search in searches.values():
         np.testing.assert_array_equal(search(), som.nearest(data).nodes[:, 0])
-    peers = {peer: len(data) / seconds(search) for peer, search in searches.items()}
-    ours = len(data) / seconds(lambda: som.nearest(data))
-    return against_the_faster(f"SOM BMU queries, {name}", ours, peers)
+    times = race(searches | {"Trodden": lambda: som.nearest(data)}, rounds=3, rest=BLAS_SPINS)
+    return against_the_best(f"SOM BMU queries, {name}", "rows/s", len(data), times)
 
 
 def run() -> Iterator[Row]:
@@ -81,7 +76,7 @@ def run() -> Iterator[Row]:
             data = np.random.default_rng(0).random((rows, dim))
             spec = {"kind": "som", "dim": dim, "shape": [side, side]}
             spec |= {"low": [0] * dim, "high": [1] * dim, "schedule": {"observations": rows}}
-            maps = [world.create_map(f"som-{dim}-{repeat}", **spec) for repeat in range(3)]
+            maps = [world.create_map(f"som-{dim}-{repeat}", **spec) for repeat in range(4)]
             yield updates(name, maps, side, data)
             yield queries(name, maps[0], side, data)
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 VOXEL = 0.5  # and so the thickness of the walls
+NODES_IN_A_ROOM = 43  # of a floor plan
 
 
 def maze(rooms, room_voxels=7, seed=0, loops=0.1):
@@ -24,6 +25,19 @@ def maze(rooms, room_voxels=7, seed=0, loops=0.1):
             inside[axis] = other[axis] * pitch
             blocked[tuple(inside)] = False
     return blocked
+
+
+def floor_plan(nodes, seed=5):
+    """A grid, as `set_walls` takes it, that about so many nodes cover."""
+    rooms = round((nodes / NODES_IN_A_ROOM) ** 0.5)
+    return {"blocked": maze((rooms, rooms), 15, seed, loops=0.4).T, "resolution": VOXEL}
+
+
+def covered(world, name, grid, radius):
+    chart = world.create_map(name, dim=2, radius=radius, visibility="walls")
+    chart.set_walls(grid=grid)
+    chart.cover()
+    return chart
 
 
 def walls_of(blocked):
@@ -67,13 +81,3 @@ def _wander(blocked, strides, kicks, step, turning):
                     path[row, axis], heading[axis] = path[row - 1, axis], kicks[row, axis] * 1e3
                 break
     return path
-
-
-def roam(side, rows, step=0.1, turning=0.05, seed=0):
-    """An endless walk in an empty square, in batches."""
-    random, position, heading = np.random.default_rng(seed), np.full(2, side / 2), 0.0
-    while True:
-        headings = heading + np.cumsum(random.normal(0, turning, rows))
-        path = position + np.cumsum(step * np.stack([np.cos(headings), np.sin(headings)], 1), 0)
-        position, heading = path[-1], headings[-1]
-        yield side - np.abs(path % (2 * side) - side)

@@ -5,11 +5,13 @@ import re
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -70,6 +72,13 @@ class Server:
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
+
+
+def wait_for_fold(db: str | Path) -> None:
+    """After a bulk load, a server spends some seconds folding its journal into the tables."""
+    with closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as reader:
+        while reader.execute("SELECT count(*) FROM journal").fetchall()[0][0]:
+            time.sleep(0.2)
 
 
 class _Daemon:

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 
 import trodden
-from benchmarks.durable import Rover
 from benchmarks.servers import Server
+from benchmarks.walks import Rover
 
 
 def work(url: str, rover: Rover) -> None:

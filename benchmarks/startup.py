@@ -7,9 +7,22 @@ import tempfile
 import time
 from collections.abc import Iterator
 
+import psutil
+
 import trodden
 from benchmarks.harness import Row, seconds, show
 from benchmarks.servers import Server
+from benchmarks.specimens import Specimen
+
+
+def _reopening() -> Iterator[Row]:
+    with Specimen(2, 1_000_000).copies(1) as (file,):
+        started = time.perf_counter()
+        with Server(file) as server, trodden.connect(server.url) as world:
+            assert world.map("field").nearest([500, 500]).distances[0] < 100
+            yield Row("Start, and answer from 1M nodes", "s", time.perf_counter() - started)
+            memory = psutil.Process(server.process.pid).memory_info().rss
+            yield Row("That server's whole memory, for each node", "bytes", memory / 1e6)
 
 
 def run() -> Iterator[Row]:
@@ -37,6 +50,7 @@ def run() -> Iterator[Row]:
         python("-c", "import trodden_service.api.server, trodden_service.kinds.control")
         yield Row("First start, with compiling, to the first write", "s", first_answer())
         yield Row("Later start, to the first write", "s", min(first_answer() for _ in range(3)))
+    yield from _reopening()
 
 
 if __name__ == "__main__":

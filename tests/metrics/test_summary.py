@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trodden_service.core.state import EDGE, node_dtype
-from trodden_service.metrics import graph_stats, shape
+from trodden_service.metrics import graph_stats
 from trodden_service.metrics.power_law import fit_power_law
 
 
@@ -36,14 +36,11 @@ def graphs(draw):
     return count, draw(st.lists(st.tuples(node, node, st.booleans()), max_size=50))
 
 
-@pytest.mark.parametrize("igraph_work", [shape.IGRAPH_WORK, 0], ids=["igraph", "sweeps"])
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(graphs())
-def test_statistics_equal_networkx(igraph_work, drawn):
+def test_statistics_equal_networkx(drawn):
     count, links = drawn
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shape, "IGRAPH_WORK", igraph_work)
-        stats = stats_of(count, links)
+    stats = stats_of(count, links)
     graph = simple_graph(count, links)
     assert not stats["sampled"]
     assert stats["components"] == nx.number_connected_components(graph)

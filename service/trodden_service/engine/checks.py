@@ -10,6 +10,7 @@ from trodden.protocol import limits
 from trodden.protocol.calls import Request, parse
 from trodden.protocol.fields import Message, Name
 from trodden.protocol.messages import Observations
+from trodden.protocol.navigation import Network
 from trodden_service.kinds.base import Model
 
 
@@ -45,7 +46,7 @@ def check_points(message: Any, dim: int) -> None:
             fields[name] = np.empty((0, dim))
         elif width != dim:
             raise InvalidInput(f"{name} has dimension {width}, but the map's is {dim}")
-        if rows > limits.BATCH_ROWS:
+        if rows > limits.BATCH_ROWS and not isinstance(message, Network):  # which has no parts
             raise TooLarge(f"{name} has {rows:,} rows: the limit is {limits.BATCH_ROWS:,}")
         if fields[name].nbytes > limits.BODY_BYTES:
             raise TooLarge(f"{name} takes more than the limit of {limits.BODY_BYTES:,} bytes")

@@ -1,7 +1,6 @@
-"""Measure a graph's components, clustering and paths: by igraph, or by sweeps if it is large."""
+"""Measure a graph's components, clustering and paths."""
 
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,8 +8,7 @@ from scipy.sparse import csr_array
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.metrics.sweeps import Adjacency, Ids, count_triangles, flood
 
-# Budgets, in edges visited. igraph holds the GIL, so it gets only what takes a few milliseconds.
-IGRAPH_WORK = 3_000_000
+# Budgets, in edges visited
 EXACT_WORK = 100_000_000
 SAMPLED_WORK = 20_000_000
 FEWEST_SOURCES, MOST_SOURCES = 16, 128
@@ -34,17 +32,6 @@ class Graph:
         self.degrees = np.diff(matrix.indptr).astype(np.int64)
         self.count, self.edges = count, matrix.nnz // 2
 
-    @cached_property
-    def _small(self) -> Any:
-        """The graph in igraph, if it is small enough."""
-        if self.count * (self.count + self.edges) > IGRAPH_WORK:
-            return None
-        import igraph  # slow to import, as it loads matplotlib
-
-        sources = np.repeat(np.arange(self.count), self.degrees)
-        arcs = np.column_stack([sources, self.adjacency.neighbours])
-        return igraph.Graph(self.count, arcs[arcs[:, 0] < arcs[:, 1]].tolist())
-
     def components(self) -> tuple[Ids, Ints]:
         """The nodes in breadth-first order, one component after another, and the size of each."""
         order, reached, _ = flood(self.adjacency, np.arange(self.count, dtype=np.int32))
@@ -52,17 +39,10 @@ class Graph:
 
     def local_clustering(self) -> Floats:
         """The share of each node's pairs of neighbours that are joined."""
-        if self._small is not None:
-            return np.array(self._small.transitivity_local_undirected(mode="zero"))
         neighbour_pairs = np.maximum(self.degrees * (self.degrees - 1) / 2, 1)
         return np.asarray(count_triangles(self.adjacency) / neighbour_pairs)
 
     def paths(self) -> Paths:
-        if self._small is not None:
-            bins = self._small.path_length_hist(directed=False).bins()
-            pairs_at = np.array([0.0, *(pairs for *_, pairs in bins)])
-            sizes = np.array(self._small.components().sizes(), np.int64)
-            return Paths(sizes, pairs_at, len(pairs_at) - 1)
         order, sizes = self.components()
         if self.count * max(self.edges, self.count) <= EXACT_WORK:
             return self._all_paths(order, sizes)
@@ -104,7 +84,7 @@ def source_count(edges: int) -> int:
 
 
 def _total(histograms: list[Floats]) -> Floats:
-    total = np.zeros(max(map(len, histograms)))
+    total = np.zeros(max(map(len, histograms), default=1))
     for histogram in histograms:
         total[: len(histogram)] += histogram
     return total
