@@ -109,7 +109,7 @@ class Map:
         """An integer for each position, or on a navigation map the point to head for, or None."""
         points, single = _as_batch(positions)
         body = {"positions": points, "goal": goal, "explore": explore}
-        if not (interpolation is policy is agents is None):
+        if (interpolation, policy) != (None, None) or agents is not None:
             body |= {"interpolation": interpolation, "policy": policy, "agents": agents}
         actions = self._call("actions", body).actions
         if self.spec.kind != "navigation":

@@ -99,7 +99,8 @@ class Writer:
             if not self._rows:
                 self._writers.holding[self] = None
                 self._flush_by = time.monotonic() + _HOLD_SECONDS
-            self._rows.append((point, first or self._broken, action, reward, terminated))
+            first = bool(first or self._broken)
+            self._rows.append((point, first, action, reward, bool(terminated)))
             self._broken = False
             if len(self._rows) >= self._batch or time.monotonic() > self._flush_by:
                 self.flush()
@@ -130,9 +131,9 @@ class Writer:
         batch = {"positions": column(positions), "stream": self.stream, "seq": self._seq + start}
         for name, flags in (("first", first), ("terminated", terminated)):
             if any(flags):
-                batch[name] = np.array(flags, np.bool_)
+                batch[name] = column(flags)
         if actions.count(None) < len(actions):  # an episode's first row has neither of these
-            batch["actions"] = np.array([action or 0 for action in actions])
+            batch["actions"] = column([action or 0 for action in actions])
         if rewards.count(None) < len(rewards):
             batch["rewards"] = column([reward or 0.0 for reward in rewards])
         return batch

@@ -56,6 +56,19 @@ def test_following_actions_reaches_a_goal(depot):
         depot.act(position, goal="dock")
 
 
+def test_a_batch_gives_what_its_rows_give_alone_where_some_have_no_way(depot):
+    depot.set_goal("dock", [10, 10])
+    places = [[0, 0], [-50, 50], [5, 0], [10, 4]]
+    actions, values = depot.act(places, "dock"), depot.q_values(places, "dock")
+    assert [action is None for action in actions] == [False, True, False, False]
+    assert [len(q) for q in values.q] == [1, 0, 2, 2]
+    for row, place in enumerate(places):
+        alone = depot.q_values(place, "dock")
+        np.testing.assert_array_equal(actions[row], depot.act(place, "dock"), strict=True)
+        np.testing.assert_array_equal(values.q[row], alone.q, strict=True)
+        np.testing.assert_array_equal(values.targets[row], alone.targets, strict=True)
+
+
 def test_a_route_keeps_to_trodden_ground_until_a_zone_closes_it(depot):
     assert depot.route([0, 0], [10, 10]).length == pytest.approx(20, abs=1)
     depot.set_zone("spill", ball={"center": [10, 5], "radius": 1})
@@ -102,6 +115,8 @@ def test_rows_that_are_sent_again_are_skipped(depot):
 REFUSALS = [
     (InvalidInput, "row 1 .* NaN", lambda m: m.observe([[0, 0], [np.nan, 0]])),
     (InvalidInput, "infinite", lambda m: m.observe([[0, 0]], rewards=[np.inf])),
+    (InvalidInput, "row 0 .* NaN", lambda m: m.observe([0.0, np.nan])),
+    (InvalidInput, "beyond the limit", lambda m: m.nearest([1e16, 0.0])),
     (InvalidInput, "dimension 3", lambda m: m.observe([[0, 0, 0]])),
     (InvalidInput, "dimension 1", lambda m: m.route([0, 0], [0])),
     (InvalidInput, "rows differ", lambda m: m.observe([[0, 0], [1]])),

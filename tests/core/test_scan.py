@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from trodden_service.core.scan import nearest_by_scan
+from trodden_service.core.scan import Scanner
 
 rng = np.random.default_rng(0)
 CASES = {
@@ -20,20 +20,20 @@ CASES = {
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("k", [1, 7])
+@pytest.mark.parametrize("k", [1, 7, 90])
 @pytest.mark.parametrize("case", CASES)
 def test_scan_agrees_with_sorting_every_distance(case, k):
     points, queries = CASES[case]
     every = cdist(queries, points)
     expected = np.argsort(every, axis=1, kind="stable")[:, :k]
-    ids, distances = nearest_by_scan(points, queries, k)
+    ids, distances = Scanner(points).nearest(queries, k)
     np.testing.assert_array_equal(ids, expected)
     np.testing.assert_allclose(distances, np.take_along_axis(every, expected, 1), rtol=1e-13)
 
 
 @pytest.mark.parametrize("points", [0, 2])
 def test_missing_neighbours_are_infinitely_far(points):
-    ids, distances = nearest_by_scan(np.zeros((points, 3)), np.ones((20, 3)), 4)
+    ids, distances = Scanner(np.zeros((points, 3))).nearest(np.ones((20, 3)), 4)
     assert (ids[:, :points] == np.arange(points)).all()
     assert (ids[:, points:] == -1).all()
     assert np.isinf(distances[:, points:]).all()

@@ -12,7 +12,7 @@ import trodden
 from benchmarks.fleet import SPECS, walk
 from trodden_service.engine import shelf
 from trodden_service.kinds import model_class
-from trodden_service.store import archive, fold
+from trodden_service.store import archive, fold, patches
 from trodden_service.store.maps import Store
 
 LINE = np.linspace((0, 0), (9, 0), 30)
@@ -46,6 +46,19 @@ def test_a_map_that_is_reopened_or_moved_grows_as_one_that_never_stopped(kind, d
     moved = embedded.restore_map("moved", packed)
     feed(moved, batches[30:])
     assert contents(moved) == contents(steady)
+
+
+def test_a_map_too_large_for_one_value_is_committed_and_restored_in_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(patches, "PART_BYTES", 2000)
+    with trodden.connect(tmp_path / "maps.db") as world:
+        line = world.create_map("line", dim=2, radius=1)
+        line.observe(np.linspace([0, 0], [500, 0], 2000))
+        copy, graph = world.restore_map("copy", line.archive()), line.graph()
+        assert min(listing.version for listing in world.maps()) > 10
+        copy.observe([0, 9])
+    with trodden.connect(tmp_path / "maps.db") as world:
+        assert world.map("line").graph() == graph
+        assert world.map("copy").graph()["nodes"][:-1] == graph["nodes"]
 
 
 def test_closing_folds_the_journal(database):

@@ -29,9 +29,10 @@ class Scribbler:
 
     def commit(self):
         changes = {name: self._change(name) for name in ("nodes", "edges", "other")}
-        self.head = self.head._replace(version=self.head.version + 1)
-        entry = Entry(self.head.id, self.head.version, patches.encode(changes))
-        assert not self.store.commit([entry])
+        parts = enumerate(patches.encode_in_parts(changes), self.head.version + 1)
+        entries = [Entry(self.head.id, version, part) for version, part in parts]
+        self.head = self.head._replace(version=entries[-1].version)
+        assert not self.store.commit(entries)
 
     def _change(self, name):
         rng, old = self.rng, self.state.get(name)
@@ -58,7 +59,10 @@ def rows(store, query):
         return [tuple(row) for row in db.execute(query)]
 
 
-def test_a_map_loads_the_same_wherever_folds_were_cut_short(store):
+@pytest.mark.parametrize("part_bytes", [patches.PART_BYTES, 20_000])
+def test_a_map_loads_the_same_wherever_folds_were_cut_short(store, monkeypatch, part_bytes):
+    monkeypatch.setattr(patches, "PART_BYTES", part_bytes)
+    monkeypatch.setattr(fold, "_ENTRIES_AT_ONCE", 30)
     scribbler = Scribbler(store)
     for _ in range(25):
         for _ in range(scribbler.rng.integers(1, 4)):

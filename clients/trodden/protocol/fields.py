@@ -38,11 +38,11 @@ def is_within(array: NDArray[Any], limit: float) -> bool:
     return bool(-limit <= float(array.min()) and float(array.max()) <= limit)
 
 
-def _is_sound_row(row: object) -> bool:
+def _is_sound_row(row: object, kind: type) -> bool:
     return (
         type(row) is list
-        and set(map(type, row)) == {float}
-        and math.hypot(*row) <= limits.MAGNITUDE
+        and set(map(type, row)) == {kind}
+        and sum(map(abs, row)) <= limits.MAGNITUDE
     )
 
 
@@ -79,12 +79,13 @@ def array_of(dtype: DTypeLike, ndim: int, *, finite: bool = True) -> GetPydantic
     for _ in range(ndim):
         json_schema = {"type": "array", "items": json_schema}
     layout, is_bounded = (np.dtype(dtype), ndim, True), finite and dtype is np.float64
-    takes_a_row = is_bounded and ndim <= 2
+    kind = type(np.zeros((), dtype).item())
 
     def check(value: Any) -> NDArray[Any]:
         """One step's row, and an array that is ready for the kernels, need little done."""
         if type(value) is list:
-            if takes_a_row and len(value) == 1 and _is_sound_row(value if ndim == 1 else value[0]):
+            is_one_row = len(value) == 1 and ndim <= 2
+            if is_one_row and _is_sound_row(value[0] if ndim == 2 else value, kind):
                 return np.array(value, dtype)
         elif (
             type(value) is np.ndarray

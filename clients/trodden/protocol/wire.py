@@ -22,7 +22,7 @@ MSGPACK = "application/msgpack"
 
 _BOOL = 3
 _CODES = {"f": 1, "i": 2, "b": _BOOL}
-_DTYPES = {1: np.dtype("<f8"), 2: np.dtype("<i8"), _BOOL: np.dtype("u1")}
+_DTYPES = {code: np.dtype(name) for code, name in ((1, "<f8"), (2, "<i8"), (_BOOL, "u1"))}
 _HEADERS = [struct.Struct(f"<B{axes}I") for axes in range(65)]  # as many as NumPy allows
 
 

@@ -53,7 +53,7 @@ def choose_radius(asked: float | None, suitable: float) -> float:
 
 def outline(made: Map) -> dict[str, Any]:
     """The size of a map, at less cost than its statistics."""
-    picture = made.picture()
+    picture = made.picture(values=False)
     return {
         "map": made.name,
         "radius": getattr(made.spec, "radius", None),

@@ -13,6 +13,11 @@ Records = NDArray[Any]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
+def roomy(rows: int) -> int:
+    """How many rows to make, so that a map does not copy them all as soon as it grows."""
+    return rows + rows // 8 + 128
+
+
 def with_room(array: NDArray[Scalar], rows: int, fill: float = 0) -> NDArray[Scalar]:
     """Return the array if it has this many rows, or else a longer copy with some to spare."""
     if len(array) >= rows:

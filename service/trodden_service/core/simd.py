@@ -32,6 +32,10 @@ class _PackModel(extending.models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(models, pack, ir.VectorType(slot, WIDTH))
 
 
+def _intrinsic(function: Callable[..., Any]) -> Any:
+    return extending.intrinsic(prefer_literal=True)(function)
+
+
 def _emitted(signature: Any, emit: Callable[..., Any]) -> Any:
     """What Numba wants of an intrinsic, given a function from a builder and the arguments."""
     return signature, lambda _, builder, __, arguments: emit(builder, *arguments)
@@ -58,7 +62,7 @@ def _call_llvm(builder: Any, name: str, *packs: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), packs)
 
 
-@extending.intrinsic
+@_intrinsic
 def load(_: Any, row: Any) -> Any:
     """The first WIDTH values of a contiguous row."""
 
@@ -70,19 +74,19 @@ def load(_: Any, row: Any) -> Any:
     return (_PackType(row.dtype)(row), emit) if row.layout == "C" else None
 
 
-@extending.intrinsic
+@_intrinsic
 def spread(_: Any, value: Any) -> Any:
     """A float in every slot."""
     return _emitted(_PackType(value)(value), _spread)
 
 
-@extending.intrinsic
+@_intrinsic
 def lesser(_: Any, first: Any, second: Any) -> Any:
     """Slot by slot. Where either is NaN, the first."""
     return _emitted(first(first, first), _lesser)
 
 
-@extending.intrinsic
+@_intrinsic
 def plus_product(_: Any, total: Any, pack: Any, factor: Any) -> Any:
     """total + pack × factor, in one instruction if there is one. So its rounding varies by CPU."""
 
@@ -92,7 +96,7 @@ def plus_product(_: Any, total: Any, pack: Any, factor: Any) -> Any:
     return _emitted(pack(pack, pack, pack.dtype), emit)
 
 
-@extending.intrinsic
+@_intrinsic
 def any_at_most(_: Any, pack: Any, limit: Any) -> Any:
     def emit(builder: Any, pack: Any, limit: Any) -> Any:
         bits = _bits_at_most(builder, pack, _spread(builder, limit))
@@ -101,7 +105,7 @@ def any_at_most(_: Any, pack: Any, limit: Any) -> Any:
     return _emitted(types.boolean(pack, pack.dtype), emit)
 
 
-@extending.intrinsic
+@_intrinsic
 def pop_least(_: Any, pack: Any) -> Any:
     """The least slot, its value, and the pack with infinity in its place. None may be NaN."""
 

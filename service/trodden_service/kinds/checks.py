@@ -15,14 +15,15 @@ def episode_flags(batch: Observations, ended: bool) -> tuple[Flags, Flags]:
     """Which rows start an episode, and which are terminal. `ended` speaks of the row before."""
     rows = len(batch.positions)
     terminated = np.zeros(rows, bool) if batch.terminated is None else batch.terminated
-    first = np.concatenate([[ended], terminated[:-1]])
+    first = np.empty(rows, bool)
+    first[0], first[1:] = ended, terminated[:-1]
     return first if batch.first is None else first | batch.first, terminated
 
 
 def check_actions(actions: Ints, joined: Flags, count: int) -> None:
     """Only the rows that are `joined` to the one before need a real action."""
-    wrong = joined & ((actions < 0) | (actions >= count))
-    if wrong.any():
+    wrong = joined & (actions.view(np.uint64) >= count)  # which a negative one is too
+    if np.count_nonzero(wrong):
         row = wrong.argmax()
         raise InvalidInput(
             f"row {row} has action {actions[row]}, but this map's actions are 0 to {count - 1}"

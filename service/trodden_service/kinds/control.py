@@ -84,20 +84,21 @@ class ControlModel(Model):
         if not len(positions):
             return np.zeros(0, np.int64), cursor or b""
         first, terminated = checks.episode_flags(batch, ended=not cursor)
-        if not first.all():
+        starts = np.count_nonzero(first)
+        if starts < len(first):
             previous = np.frombuffer(cursor) if cursor else positions[0]
             self._transitions.add(self._joined(batch, previous, terminated, ~first))
-        if first.any():
+        if starts:
             self._transitions.add_starts(positions[first])
-            self._clock["starts"] += first.sum()
-        if terminated.any():
-            self._clock["endings"] += terminated.sum()
-        _, nodes = self._nearest(positions, 1)
+            self._clock["starts"] += starts
+        if endings := np.count_nonzero(terminated):
+            self._clock["endings"] += endings
+        nodes, _ = self._nearest(positions, 1)
         return nodes[:, 0], b"" if terminated[-1] else positions[-1].tobytes()
 
     def nearest(self, query: NearestQuery) -> Nearest:
         checks.refuse_visible(query, self.kind)
-        distances, nodes = self._nearest(query.positions, query.k)
+        nodes, distances = self._nearest(query.positions, query.k)
         return Nearest(nodes=nodes, distances=distances, generation=self.generation)
 
     def q_values(self, query: ValueQuery) -> QValues:
@@ -169,9 +170,9 @@ class ControlModel(Model):
         rows["arrival"], rows["terminated"] = batch.positions, terminated
         return rows[joined]
 
-    def _nearest(self, positions: Floats, k: int) -> tuple[Floats, Ints]:
+    def _nearest(self, positions: Floats, k: int) -> tuple[Ints, Floats]:
         if self._plans.served is None:
-            return np.full((len(positions), k), np.inf), np.full((len(positions), k), -1)
+            return np.full((len(positions), k), -1), np.full((len(positions), k), np.inf)
         return self._plans.served.nearest(positions, k)
 
     def _explore(self, query: ActionQuery) -> Ints:
@@ -194,5 +195,5 @@ class ControlModel(Model):
         if policy is None:
             return np.zeros((len(query.positions), self.spec.actions))
         if query.interpolation == "bmu":
-            return np.take(policy.plan.q[mood], policy.nearest(query.positions)[1][:, 0], axis=0)
+            return np.take(policy.plan.q[mood], policy.nearest(query.positions)[0][:, 0], axis=0)
         return policy.q_values(query.positions, mood, 0 if query.interpolation else DEPTH)

@@ -1,9 +1,13 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
 from tests.kinds.navigation.oracles import graph_of, path_through
+from trodden_service.core.navigation import nearest
 
 
 def brute_force(points, queries, k, scale=1.0, period=np.inf):
@@ -16,7 +20,7 @@ def brute_force(points, queries, k, scale=1.0, period=np.inf):
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(
     dim=st.sampled_from([1, 2, 3, 5, 8, 64]),
-    k=st.integers(1, 12),
+    k=st.sampled_from([1, 2, 5, 32, 33, 200]),
     seed=st.integers(0, 1000),
     warped=st.booleans(),
     offset=st.sampled_from([0.0, 5e6]),
@@ -38,12 +42,12 @@ def test_nearest_nodes_equal_brute_force_while_nodes_drift(new_map, dim, k, seed
     queries, k = offset + random.uniform(-30, 50, (40, dim)), min(k, len(positions))
 
     nodes, distances = brute_force(positions, queries, k, scale, period)
-    nearest = chart.nearest(queries, k)
-    np.testing.assert_array_equal(nearest.nodes, nodes)
-    np.testing.assert_allclose(nearest.distances, distances, atol=1e-7)
+    found = chart.nearest(queries, k)
+    np.testing.assert_array_equal(found.nodes, nodes)
+    np.testing.assert_allclose(found.distances, distances, atol=1e-7)
 
 
-@pytest.mark.parametrize("k", [1, 4])
+@pytest.mark.parametrize("k", [1, 4, 50])
 def test_ties_go_to_the_lower_id_in_a_large_batch(new_map, k):
     points = np.random.default_rng(0).permutation(np.argwhere(np.ones((16, 16)))).astype(float)
     chart = new_map(visibility="open")
@@ -51,6 +55,32 @@ def test_ties_go_to_the_lower_id_in_a_large_batch(new_map, k):
     queries = np.tile(points + 0.5, (80, 1))
     expected = np.tile(brute_force(points, points + 0.5, k)[0], (80, 1))
     np.testing.assert_array_equal(chart.nearest(queries, k).nodes, expected)
+
+
+@pytest.mark.parametrize(("fills", "scans"), [(2, False), (64, True)])
+def test_only_nodes_that_fill_many_dimensions_are_scanned(new_map, monkeypatch, fills, scans):
+    scanner = Mock(wraps=nearest.Scanner)
+    monkeypatch.setattr(nearest, "Scanner", scanner)
+    random = np.random.default_rng(0)
+    points = random.random((20_300, fills)) @ random.normal(size=(fills, 64))
+    chart = new_map(dim=64, visibility="open")
+    chart.set_network(points[300:], [])
+    expected = cdist(points[:300], points[300:]).argmin(axis=1)
+    np.testing.assert_array_equal(chart.nearest(points[:300]).nodes[:, 0], expected)
+    assert scanner.called == scans
+
+
+@pytest.mark.parametrize("k", [1, 6, 40])
+def test_the_nearest_in_sight_are_found_among_many_that_are_hidden(new_map, k):
+    points = np.random.default_rng(k).permutation(np.argwhere(np.ones((40, 40)))) + 0.5
+    points = points[(points[:, 0] > 20) | (points[:, 0] < 8)]
+    chart = new_map(visibility="walls")
+    chart.set_walls(segments=[[[20, -99], [20, 99]]])
+    chart.set_network(points, [])
+    queries = np.column_stack([np.full(40, 19.5), np.arange(40.0)])
+    in_sight = np.flatnonzero(points[:, 0] < 20)
+    expected = in_sight[brute_force(points[in_sight], queries, k)[0]]
+    np.testing.assert_array_equal(chart.nearest(queries, k, visible=True).nodes, expected)
 
 
 def test_a_long_straight_walk_is_indexed_exactly(new_map):
@@ -65,8 +95,8 @@ def test_missing_neighbours_are_padded(new_map):
     chart = new_map()
     assert chart.nearest([0, 0]).nodes.tolist() == [-1]
     chart.observe([3, 4])
-    nearest = chart.nearest([0, 0], k=2)
-    assert (nearest.nodes.tolist(), nearest.distances.tolist()) == ([0, -1], [5, np.inf])
+    found = chart.nearest([0, 0], k=2)
+    assert (found.nodes.tolist(), found.distances.tolist()) == ([0, -1], [5, np.inf])
 
 
 def test_visible_skips_the_nodes_behind_a_wall(new_map):

@@ -61,3 +61,17 @@ def test_there_is_no_action_before_any_reward(new_map):
     chart.observe(path, rewards=np.zeros(len(path)))
     assert chart.act([0, 0]) is None
     assert len(chart.q_values([0, 0]).q) == 0
+
+
+def test_the_plan_follows_rewards_that_come_on_a_graph_that_stays_as_it_is(new_map):
+    chart = new_map(drift={"winner": 0, "neighbours": 0})
+    path = path_through([0, 0], [10, 0])
+    chart.observe(path, rewards=np.zeros(len(path)))
+    assert chart.act([5, 0]) is None
+    chart.observe([[9.9, 0], [10, 0]], rewards=[0, 1], terminated=[False, True])
+    assert chart.act([5, 0])[0] > 5
+    worth = chart.q_values([5, 0]).q.max()
+    chart.observe(path, rewards=np.full(len(path), -0.01))
+    costly = chart.q_values([5, 0]).q.max()
+    chart.observe(path, rewards=np.zeros(len(path)))  # free steps now dilute the costs
+    assert costly < chart.q_values([5, 0]).q.max() < worth

@@ -5,7 +5,7 @@ import numpy as np
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, lean_kernel
 from trodden_service.core.lattice.layout import Lattice
-from trodden_service.core.scan import nearest_by_scan
+from trodden_service.core.scan import Scanner
 
 _FEW = 16  # positions, for which laying the nodes out for a scan would cost more than it saves
 
@@ -16,7 +16,7 @@ def scaled(lattice: Lattice, positions: Floats) -> Floats:
 
 def nearest_nodes(lattice: Lattice, positions: Floats, k: int) -> tuple[Ints, Floats]:
     if k > 1 or len(positions) > _FEW:
-        return nearest_by_scan(scaled(lattice, lattice.positions), scaled(lattice, positions), k)
+        return Scanner(scaled(lattice, lattice.positions)).nearest(scaled(lattice, positions), k)
     nodes, distances = np.empty(len(positions), np.int64), np.empty(len(positions))
     match(lattice, positions, np.empty(len(lattice.visits)), nodes, distances)
     return nodes[:, None], distances[:, None]

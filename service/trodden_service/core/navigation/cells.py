@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden_service.core.arrays import Floats, Records, with_room
+from trodden_service.core.arrays import Floats, Records, roomy, with_room
 from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.marks import Marks, mark, no_marks
 from trodden_service.core.navigation.records import NONE, Record, layout, record
@@ -53,7 +53,9 @@ def new_cells(space: Space, tolerance: float, tiles: Records) -> Cells:
         density=np.where(wraps, around / period, density),
         around=around,
     )
-    return cells_with_room(Cells(lattice, tiles, np.zeros(0, np.int32), no_marks()), len(tiles))
+    return cells_with_room(
+        Cells(lattice, tiles, np.zeros(0, np.int32), no_marks()), roomy(len(tiles))
+    )
 
 
 def cells_with_room(cells: Cells, count: int) -> Cells:

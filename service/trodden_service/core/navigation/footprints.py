@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from trodden_service.core.arrays import Floats, Records, with_room
+from trodden_service.core.arrays import Floats, Records, roomy, with_room
 from trodden_service.core.jit import shared
 from trodden_service.core.navigation.kdtree import Tree, insert, new_tree, tree_with_room
 from trodden_service.core.navigation.records import Record, layout, record
@@ -33,7 +33,7 @@ class Footprints(Struct):
 def new_footprints(space: Space, tolerance: float, points: Floats) -> Footprints:
     track = record(TRACK, count=len(points), saved=len(points), tolerance=tolerance)
     footprints = Footprints(track, points, new_tree(space, points), np.zeros(1, NEIGHBOUR))
-    return footprints_with_room(footprints, len(points))
+    return footprints_with_room(footprints, roomy(len(points)) - 1)
 
 
 def footprints_with_room(footprints: Footprints, count: int) -> Footprints:

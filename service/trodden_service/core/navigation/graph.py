@@ -7,7 +7,7 @@ list, newest edge first, so a graph that is loaded lists them as the one that wa
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden_service.core.arrays import Floats, Records, with_room
+from trodden_service.core.arrays import Floats, Records, roomy, with_room
 from trodden_service.core.jit import helper, inline, lean_kernel
 from trodden_service.core.navigation.marks import Marks, mark, no_marks
 from trodden_service.core.navigation.records import NONE, Record, layout, record
@@ -40,14 +40,11 @@ class Graph(Struct):
     reshaped: Marks  # nodes whose edges changed since the planners last looked
 
 
-def new_graph(positions: Floats, pulls: Floats, nodes: Records, edges: Records) -> Graph:
-    """Take the stored columns of `nodes` and `edges`, and work out the others."""
-    size = record(SIZE, nodes=len(nodes), edges=len(edges))
-    long_links = np.zeros(0, np.int32)
-    graph = Graph(size, positions, pulls, nodes, edges, long_links, *(no_marks() for _ in range(3)))
-    graph = graph_with_room(graph, len(nodes), len(edges))
-    _thread_all(graph)
-    return graph
+def new_graph(dim: int, nodes: int, edges: int) -> Graph:
+    """Blank rows, with some to spare. Fill in their stored columns, and then call `thread_all`."""
+    points, rows = np.zeros((0, dim)), (np.zeros(0, NODE), np.zeros(0, LINK), np.zeros(0, np.int32))
+    size, marks = record(SIZE, nodes=nodes, edges=edges), (no_marks() for _ in range(3))
+    return graph_with_room(Graph(size, points, points, *rows, *marks), roomy(nodes), roomy(edges))
 
 
 def graph_with_room(graph: Graph, nodes: int, edges: int) -> Graph:
@@ -66,7 +63,9 @@ def graph_with_room(graph: Graph, nodes: int, edges: int) -> Graph:
 
 
 @lean_kernel
-def _thread_all(graph: Graph) -> None:
+def thread_all(graph: Graph) -> None:
+    """Work out all that is not stored."""
+    graph.size.long_links = 0
     for node in range(graph.size.nodes):
         isolate(graph, node)
     for edge in range(graph.size.edges):

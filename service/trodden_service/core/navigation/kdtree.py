@@ -7,7 +7,7 @@ a scapegoat tree, so an agent that walks in a straight line cannot make it deep.
 import numpy as np
 from numpy.typing import NDArray
 
-from trodden_service.core.arrays import Floats, Records, with_room
+from trodden_service.core.arrays import Floats, Records, roomy, with_room
 from trodden_service.core.jit import helper, inline, lean_kernel, shared
 from trodden_service.core.navigation.records import NONE, Record, layout, record
 from trodden_service.core.navigation.space import Space
@@ -59,7 +59,7 @@ def new_tree(space: Space, positions: Floats, leaf_size: int = WIDTH) -> Tree:
         record(SEEKER),
         np.zeros(2 * MAX_DEPTH, PENDING),
     )
-    tree = tree_with_room(tree, len(positions))
+    tree = tree_with_room(tree, roomy(len(positions)))
     tree.branches["size"][ROOT] = len(positions)
     _build_all(tree, space, positions)
     return tree

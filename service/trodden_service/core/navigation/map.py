@@ -7,10 +7,10 @@ import numpy as np
 from trodden_service.core.arrays import Flags, Floats, Ints, Records
 from trodden_service.core.navigation.cover import corner_cells, join_neighbours, perceive_cells
 from trodden_service.core.navigation.dice import DICE
-from trodden_service.core.navigation.graph import Graph, new_graph
+from trodden_service.core.navigation.graph import Graph, thread_all
 from trodden_service.core.navigation.kdtree import new_tree
 from trodden_service.core.navigation.lookout import CANDIDATES, nearest_visible_to_each
-from trodden_service.core.navigation.marks import mark_row
+from trodden_service.core.navigation.marks import mark_row, take_marked
 from trodden_service.core.navigation.nearest import nearest_nodes
 from trodden_service.core.navigation.records import NONE, Record, record
 from trodden_service.core.navigation.room import budget_for, world_with_room
@@ -121,10 +121,10 @@ class NavigationMap:
         cut = np.empty(self.edge_count, np.bool_)
         find_cut_edges(self.world, cut)
         if cut.any():
-            graph, count = self.world.graph, self.node_count
-            smaller = new_graph(graph.positions, graph.pulls, graph.nodes[:count], self.edges[~cut])
-            smaller = smaller.replace(unsaved_nodes=graph.unsaved_nodes)
-            self.world = world_with_room(self.world.replace(graph=smaller))
+            graph, kept = self.world.graph, self.edges[~cut]
+            graph.edges[: len(kept)], graph.size["edges"] = kept, len(kept)
+            take_marked(graph.unsaved_edges)
+            thread_all(graph)
         return ~cut
 
     def replace_zones(self, zones: Zones, added: Zones) -> None:

@@ -1,6 +1,7 @@
 """The nearest nodes to a batch of points: by the tree or by a scan, and on all the cores."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trodden_service.core.arrays import Floats, Ints
 from trodden_service.core.jit import inline, kernel
@@ -10,7 +11,9 @@ from trodden_service.core.navigation.search import gather_from
 from trodden_service.core.navigation.space import Space
 from trodden_service.core.parallel import CORES, in_parallel
 from trodden_service.core.ranking import NEIGHBOUR, finish, report
-from trodden_service.core.scan import nearest_by_scan, scan_nanoseconds
+from trodden_service.core.scan import Scanner, scan_nanoseconds
+
+Indices = NDArray[np.int32]
 
 SAMPLE = 4  # points that are tried first, to see how well the tree prunes
 ABREAST = 64
@@ -28,7 +31,7 @@ def nearest_nodes(
     leaves = _by_tree(tree, space, sample, k)[2] / SAMPLE
     each = 50 * k + leaves * (20 + 5 * points.shape[1])  # nanoseconds
     if space["plain"] and len(points) * each / CORES > scan_nanoseconds(positions, len(points), k):
-        return nearest_by_scan(positions, points, k)
+        return Scanner(positions).nearest(points, k)
     nodes, distances = np.empty((len(points), k), np.int64), np.empty((len(points), k))
 
     def search(rows: slice) -> None:
@@ -50,7 +53,7 @@ def _search_each(tree: Tree, space: Space, points: Floats, nodes: Ints, distance
     found, leaves = np.empty(nodes.shape[1], NEIGHBOUR), np.zeros(len(points), np.int32)
     for first in range(0, len(points), ABREAST):
         _descend_abreast(tree, points[first : first + ABREAST], leaves[first : first + ABREAST])
-    order = np.arange(np.int32(len(points)))
+    order = np.arange(len(points), dtype=np.int32)
     is_cached = tree.branches[ROOT].size * space.dim < CACHED
     if not is_cached and len(points) * space.dim**2 > tree.pool.pairs:
         _order_by_leaf(leaves, np.zeros(2 * tree.pool.pairs + 1, np.int32), order)
@@ -63,7 +66,7 @@ def _search_each(tree: Tree, space: Space, points: Floats, nodes: Ints, distance
 
 
 @inline
-def _descend_abreast(tree: Tree, points: Floats, branches: Ints) -> None:
+def _descend_abreast(tree: Tree, points: Floats, branches: Indices) -> None:
     """Each step down waits for the one before. Taking many in turn lets the waits overlap."""
     is_moving = True
     while is_moving:
@@ -75,7 +78,7 @@ def _descend_abreast(tree: Tree, points: Floats, branches: Ints) -> None:
 
 
 @inline
-def _order_by_leaf(leaves: Ints, starts: Ints, order: Ints) -> None:
+def _order_by_leaf(leaves: Indices, starts: Indices, order: Indices) -> None:
     """A counting sort. Points that follow each other into a leaf find it in the cache."""
     for leaf in leaves:
         starts[leaf + 1] += 1

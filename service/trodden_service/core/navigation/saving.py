@@ -9,7 +9,7 @@ import numpy as np
 from trodden_service.core.arrays import Ints, Records
 from trodden_service.core.navigation import cells
 from trodden_service.core.navigation.footprints import new_footprints
-from trodden_service.core.navigation.graph import LINK, NODE, Graph, new_graph
+from trodden_service.core.navigation.graph import Graph, new_graph, thread_all
 from trodden_service.core.navigation.map import NavigationMap
 from trodden_service.core.navigation.marks import take_marked
 from trodden_service.core.navigation.records import Record
@@ -38,7 +38,7 @@ def load(rules: Record, space: Space, walls: Walls, state: State) -> NavigationM
     sight = Sight(
         rules,
         space,
-        cells.new_cells(space, rules["tolerance"], state["tiles"].astype(cells.TILE)),
+        cells.new_cells(space, rules["tolerance"], state["tiles"].astype(cells.TILE, copy=False)),
         new_footprints(space, rules["tolerance"], state["footprints"].copy()),
         walls,
     )
@@ -47,13 +47,17 @@ def load(rules: Record, space: Space, walls: Walls, state: State) -> NavigationM
 
 def _load_graph(state: State) -> Graph:
     stored, details = state["edges"], state["node_details"]
-    nodes, edges = np.zeros(len(details), NODE), np.zeros(len(stored), LINK)
+    graph = new_graph(state["nodes"]["position"].shape[1], len(details), len(stored))
+    nodes, edges = graph.nodes[: len(details)], graph.edges[: len(stored)]
+    graph.positions[: len(nodes)] = state["nodes"]["position"]
+    graph.pulls[: len(nodes)] = details["pull"]
     nodes["visits"] = state["nodes"]["visits"]
     nodes["tried"], nodes["pinned"] = details["tried"], details["pinned"]
     edges["ends"][:, 0], edges["ends"][:, 1] = stored["source"], stored["target"]
     edges["length"] = edges["cost"] = stored["length"]
     edges["long"], edges["one_way"] = stored["long"], stored["one_way"]
-    return new_graph(state["nodes"]["position"].copy(), details["pull"].copy(), nodes, edges)
+    thread_all(graph)
+    return graph
 
 
 def node_rows(graph: Graph, ids: Ints | slice) -> Records:
