@@ -51,8 +51,11 @@ def edge_cost(graph: Graph, field: Field, half: int) -> float:
 @lean_kernel
 def sweep(
     graph: Graph, heap: Heap, field: Field, changed: Ints, sinks: Ints, sink_costs: Floats
-) -> None:
-    """Bring a field up to date with the changed nodes. A new field has only its sinks to add."""
+) -> int:
+    """Bring a field up to date with the changed nodes, and return how many nodes that took.
+
+    A new field has only its sinks to add.
+    """
     heap.fill.size = 0
     for node in changed:
         if field.bound_share or _is_founded(graph, field, node):
@@ -68,12 +71,15 @@ def sweep(
             push(heap, field.costs[node, field.column], node)
     for place, sink in enumerate(sinks):
         _offer(heap, field, sink, sink, sink_costs[place])
+    swept = 0
     while heap.fill.size > 0:
         cost, node = pop(heap)
+        swept += 1
         half = first_half(graph, node) if cost == field.costs[node, field.column] else NONE
         while half != NONE:
             _offer(heap, field, head(graph, half), node, cost + edge_cost(graph, field, half ^ 1))
             half = next_half(graph, half)
+    return swept
 
 
 @inline

@@ -24,12 +24,8 @@ def new_heap(graph: Graph) -> Heap:
 
 @inline
 def push(heap: Heap, key: float, node: int) -> None:
-    entries, place = heap.entries, heap.fill.size
     heap.fill.size += 1
-    while place > 0 and entries[(place - 1) >> 1].key > key:
-        entries[place] = entries[(place - 1) >> 1]
-        place = (place - 1) >> 1
-    entries[place].key, entries[place].node = key, node
+    _rise(heap.entries, heap.fill.size - 1, key, node)
 
 
 @inline
@@ -38,12 +34,21 @@ def pop(heap: Heap) -> tuple[float, int]:
     key, node = entries[0].key, entries[0].node
     heap.fill.size -= 1
     last, place = heap.fill.size, 0
-    while 2 * place + 1 < last:
+    # The last entry belongs near the bottom, so the gap sinks all the way, with nothing to predict.
+    while 2 * place + 2 < last:
         child = 2 * place + 1
-        child += entries[child + 1].key < entries[child].key
-        if entries[child].key >= entries[last].key:
-            break
-        entries[place] = entries[child]
+        child += entries[np.uint64(child + 1)].key < entries[np.uint64(child)].key
+        entries[np.uint64(place)] = entries[np.uint64(child)]
         place = child
-    entries[place] = entries[last]
+    if 2 * place + 1 < last and entries[2 * place + 1].key < entries[last].key:
+        entries[place], place = entries[2 * place + 1], 2 * place + 1
+    _rise(entries, place, entries[last].key, entries[last].node)
     return key, node
+
+
+@inline
+def _rise(entries: Records, place: int, key: float, node: int) -> None:
+    while place > 0 and entries[(place - 1) >> 1].key > key:
+        entries[place] = entries[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    entries[place].key, entries[place].node = key, node

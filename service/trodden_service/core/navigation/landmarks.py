@@ -20,7 +20,8 @@ REGROWN = 1.5  # landmarks are chosen again when the map has grown by this facto
 
 # Work, in nodes swept
 PLAIN_ROUTE_SHARE = 1 / 8  # of the map
-WORK_PER_CHANGE = 2
+WORK_PER_CHANGE = 2  # at the least
+WORK_PER_SWEEP = 50  # to start one
 
 
 class Landmarks:
@@ -29,6 +30,7 @@ class Landmarks:
         self._table = NO_TABLE
         self._chosen_among = 0
         self._credit = 0.0
+        self._swept = 0.0  # for each landmark, by the last mending. One shortcut can reach far.
 
     def table_for(self, graph: Graph, heap: Heap, routes: int) -> Floats:
         """Exact bounds for this many routes, or no table if it is not yet worth making."""
@@ -38,7 +40,7 @@ class Landmarks:
             return self._table
         self._credit += routes * count * PLAIN_ROUTE_SHARE
         work = count if is_outgrown else min(count, WORK_PER_CHANGE * len(self.backlog))
-        if self._credit < LANDMARKS * work:
+        if self._credit < LANDMARKS * max(work, self._swept + WORK_PER_SWEEP):
             return NO_TABLE
         changed, self._credit = self.backlog.take(), 0.0
         if work == count:
@@ -63,8 +65,9 @@ class Landmarks:
 
     def _mend(self, graph: Graph, heap: Heap, count: int, changed: Ints) -> None:
         self._table = with_room(self._table, count, np.inf)
-        for column in range(LANDMARKS):
-            sweep(graph, heap, _bounds(self._table, column, 1.0), changed, changed[:0], np.zeros(0))
+        fields = (_bounds(self._table, column, 1.0) for column in range(LANDMARKS))
+        swept = sum(sweep(graph, heap, each, changed, changed[:0], np.zeros(0)) for each in fields)
+        self._swept = swept / LANDMARKS
 
 
 def _bounds(costs: Floats, column: int, share: float) -> Field:
