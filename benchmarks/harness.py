@@ -55,7 +55,10 @@ def race(runners: Mapping[str, Work], rounds: int = 5, rest: float = 0.0) -> dic
     best = dict.fromkeys(runners, float("inf"))
     for _ in range(rounds):
         for name, work in runners.items():
-            time.sleep(rest)
+            if rest:
+                time.sleep(rest)
+                if best[name] < rest:  # so short a turn would mostly time the core's waking up
+                    work()
             best[name] = min(best[name], seconds(work, repeats=1))
     return best
 

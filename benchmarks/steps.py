@@ -46,7 +46,7 @@ def _table(label: str, maps: Maps, calls: dict[str, Call], points: np.ndarray) -
         label = ""
 
 
-def _navigating(label: str, maps: Maps, paths: list[np.ndarray]) -> Cells:
+def navigating(label: str, maps: Maps, paths: list[np.ndarray]) -> Cells:
     """Queries stand beside random nodes. Each way in observes one of the paths."""
     positions = maps["Embedded"].picture(values=False).positions
     points = np.random.default_rng(1).choice(positions, BATCH)
@@ -91,7 +91,7 @@ def _generated() -> Cells:
         with specimen.copies(2) as files, each_way(*files) as worlds:
             maps = {way: world.map("field") for way, world in worlds.items()}
             paths = [specimen.rover(seed).walk(4 * BATCH) for seed, _ in enumerate(WAYS, 1)]
-            yield from _navigating(f"{specimen.dim}-D", maps, paths)
+            yield from navigating(f"{specimen.dim}-D", maps, paths)
 
 
 def _twins(worlds: dict[str, trodden.World], name: str, rows: dict, **spec: object) -> Maps:
@@ -107,7 +107,7 @@ def _recorded(worlds: dict[str, trodden.World]) -> Cells:
     for name, path in recordings().items():
         dim = path.shape[1]
         maps = _twins(worlds, f"recorded-{dim}", {"positions": path}, dim=dim, radius=1)
-        yield from _navigating(f"{name}, {dim}-D", maps, [path] * len(WAYS))
+        yield from navigating(f"{name}, {dim}-D", maps, [path] * len(WAYS))
 
 
 def _experience(positions: np.ndarray) -> dict[str, np.ndarray]:
