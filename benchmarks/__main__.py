@@ -20,9 +20,13 @@ ONLY_WHEN_NAMED = ("soak",)
 def record(name: str) -> None:
     print(f"benchmarks.{name}", flush=True)
     command = [sys.executable, "-m", f"benchmarks.{name}"]
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    print(output, flush=True)
-    table = "".join(re.findall(r"^\|.*\n", output, re.MULTILINE))
+    table = ""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as benchmark:
+        for line in benchmark.stdout:
+            print(line, end="", flush=True)
+            table += line if line.startswith("|") else ""
+    if benchmark.returncode:
+        sys.exit(f"benchmarks.{name} failed")
     if table.count("\n") > 2:  # without the public data, some have no rows
         section = re.compile(SECTION.format(name), re.MULTILINE)
         PAGE.write_text(section.sub(lambda old: old[1] + table, PAGE.read_text()))

@@ -25,19 +25,21 @@ Cells = Iterator[list[str]]
 
 def _rates(maps: Maps, call: Call, points: np.ndarray, is_query: bool) -> list[str]:
     """Rows a second, one to a call and in a batch. Every way must give the same answer."""
+    alone = seconds(partial(call, maps["Embedded"], points[0]), repeats=2)
+    each_row = seconds(partial(call, maps["Embedded"], points[:20]), repeats=2) / 20
+    singles = points[: np.clip(int(TURN_SECONDS / alone), 1, 100)]
+    batch = points[: max(20, int(TURN_SECONDS / each_row))]
+    rounds = 3 if alone < TURN_SECONDS else 1
     if is_query:
         assert len({wire.to_json(call(each, points[:20])) for each in maps.values()}) == 1
-    each_row = seconds(partial(call, maps["Embedded"], points[:20]), repeats=2) / 20
-    batch = points[: max(20, int(TURN_SECONDS / each_row))]
-    singles = batch[: 100 if is_query else 25]
 
     def one_by_one(target: trodden.Map) -> None:
         for point in singles:
             call(target, point)
 
-    alone = race({way: partial(one_by_one, each) for way, each in maps.items()}, rounds=3)
-    together = race({way: partial(call, each, batch) for way, each in maps.items()}, rounds=3)
-    return [f"{brief(len(singles) / alone[w])} / {brief(len(batch) / together[w])}" for w in WAYS]
+    apart = race({way: partial(one_by_one, each) for way, each in maps.items()}, rounds)
+    together = race({way: partial(call, each, batch) for way, each in maps.items()}, rounds)
+    return [f"{brief(len(singles) / apart[w])} / {brief(len(batch) / together[w])}" for w in WAYS]
 
 
 def _table(label: str, maps: Maps, calls: dict[str, Call], points: np.ndarray) -> Cells:
@@ -118,7 +120,7 @@ def _experience(positions: np.ndarray) -> dict[str, np.ndarray]:
 
 def _learning(worlds: dict[str, trodden.World], kind: str, dim: int, side: int = 0) -> Cells:
     """A lattice of this side, or a control map with as many nodes as it chooses."""
-    path = Rover(20, dim, seed=dim).walk(BATCH + (200 if side else 10_000))
+    path = Rover(20, dim, seed=dim).walk(BATCH + (20 if side else 10_000))
     spec = {"kind": kind, "dim": dim, "actions": 3}
     calls = {
         "nearest": trodden.Map.nearest,

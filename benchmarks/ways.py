@@ -27,7 +27,7 @@ class AlwaysSocket:
 
     def call(self, request: Request) -> Any:
         call, name = request.call, request.name
-        if Document in (call.body, call.reply):
+        if Document in (call.body, call.reply) or not name:
             return self._files.call(request)
         if name not in self._sockets:
             self._sockets[name] = Socket(f"ws{self._url[4:]}/v1/maps/{name}/stream", {})
