@@ -36,6 +36,7 @@ class Streams:
             await self._app(scope, receive, send)
             return
         socket = WebSocket(scope, receive, send)
+        name, is_writer = path["name"], may_write(scope)
         try:
             self._dispatcher.sockets.take()
         except Overloaded as error:
@@ -46,11 +47,11 @@ class Streams:
             with suppress(OSError):  # the client has gone
                 await socket.accept()
                 while (event := await receive())["type"] == "websocket.receive":
-                    await self._answer(path["name"], may_write(scope), event, send)
+                    await self._answer(name, is_writer, event, send)
         finally:
             self._dispatcher.sockets.give_back()
 
-    async def _answer(self, name: str, may_write: bool, event: Message, send: Send) -> None:
+    async def _answer(self, name: str, is_writer: bool, event: Message, send: Send) -> None:
         dispatcher, monitor = self._dispatcher, self._monitor
         started, call, held = time.perf_counter(), "unreadable", 0
         is_binary = event.get("bytes") is not None
@@ -61,7 +62,7 @@ class Streams:
             held = len(data)
             request = await dispatcher.check(partial(_request, name, data, is_binary), held)
             call = request.call.name
-            frame = await dispatcher.answer(request, may_write, lambda it: encode({"reply": it}))
+            frame = await dispatcher.answer(request, is_writer, lambda it: encode({"reply": it}))
             monitor.acknowledged(request)
             if not request.call.writes:  # polling would keep the GIL from the committer
                 dispatcher.vigil.answered(started)
